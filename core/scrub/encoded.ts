@@ -1,0 +1,91 @@
+/** A stretch of text that hides other text. */
+export interface Layer {
+  bytes: Buffer;
+  text: string;
+  start: number;
+  end: number;
+  /** For each decoded position, where it came from. Base64 has none: it can only be removed whole. */
+  origins?: number[];
+}
+
+const SHORTEST_BASE64 = 12;
+const BASE64 = new Uint8Array(256);
+for (const letter of "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/_-")
+  BASE64[letter.charCodeAt(0)] = 1;
+const SEXTETS = new Uint8Array(256);
+[..."ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"].forEach((letter, value) => {
+  SEXTETS[letter.charCodeAt(0)] = value;
+});
+SEXTETS[45] = 62;
+SEXTETS[95] = 63;
+
+const CONTINUED = /\r?\n[ \t]{0,12}[A-Za-z0-9+/]{2,128}(?![^=\s"\x01])/y;
+const PERCENT = /%[0-9A-Fa-f]{2}/g;
+const URL_END = /[\s"'<>\x01\x02]/g;
+
+const printable = (byte: number): boolean => (byte >= 32 && byte < 127) || byte === 10 || byte === 13 || byte === 9;
+
+/** Decodes the first nine bytes by hand, which turns away identifiers and paths without an allocation. */
+function opensAsText(bytes: Uint8Array, start: number): boolean {
+  for (let at = start; at < start + SHORTEST_BASE64; at += 4) {
+    let bits = 0;
+    for (let next = at; next < at + 4; next++) bits = (bits << 6) | (SEXTETS[bytes[next] as number] as number);
+    if (!printable(bits >> 16) || !printable((bits >> 8) & 255)) return false;
+  }
+  return true;
+}
+
+function base64Layers(bytes: Uint8Array, text: string, layers: Layer[]): void {
+  // Probes ahead and walks back, so ordinary words are stepped over rather than read.
+  for (let start = 0; start + SHORTEST_BASE64 <= bytes.length; ) {
+    let probe = start + SHORTEST_BASE64 - 1;
+    while (probe >= start && BASE64[bytes[probe] as number]) probe--;
+    if (probe >= start) {
+      start = probe + 1;
+      continue;
+    }
+    let end = start + SHORTEST_BASE64;
+    while (end < bytes.length && BASE64[bytes[end] as number]) end++;
+    if (opensAsText(bytes, start)) {
+      for (let line = end - start; line >= 60 && line % 4 === 0; end = CONTINUED.lastIndex) {
+        CONTINUED.lastIndex = end;
+        const next = CONTINUED.exec(text);
+        if (!next) break;
+        line = next[0].trimStart().length;
+      }
+      for (let padding = 0; padding < 2 && bytes[end] === 61; padding++) end++;
+      const decoded = Buffer.from(text.slice(start, end), "base64");
+      layers.push({ bytes: decoded, text: decoded.toString("latin1"), start, end });
+    }
+    start = end + 1;
+  }
+}
+
+function percentLayers(text: string, layers: Layer[]): void {
+  PERCENT.lastIndex = 0;
+  for (let floor = 0, hit = PERCENT.exec(text); hit; hit = PERCENT.exec(text)) {
+    let start = hit.index;
+    while (start > floor && text.charCodeAt(start - 1) > 34) start--;
+    URL_END.lastIndex = hit.index;
+    const end = URL_END.exec(text)?.index ?? text.length;
+    const bytes = Buffer.allocUnsafe(end - start);
+    const origins: number[] = [];
+    for (let at = start; at < end; ) {
+      const coded = text[at] === "%" && /^[0-9a-f]{2}$/i.test(text.slice(at + 1, at + 3));
+      bytes[origins.push(at) - 1] = coded ? Number.parseInt(text.slice(at + 1, at + 3), 16) : text.charCodeAt(at);
+      at += coded ? 3 : 1;
+    }
+    const decoded = bytes.subarray(0, origins.push(end) - 1);
+    layers.push({ bytes: decoded, text: decoded.toString("latin1"), start, end, origins });
+    floor = end;
+    PERCENT.lastIndex = end;
+  }
+}
+
+/** The base64 and URL-encoded stretches of a text, decoded. */
+export function layersOf(bytes: Uint8Array, text: string): Layer[] {
+  const layers: Layer[] = [];
+  base64Layers(bytes, text, layers);
+  if (text.includes("%")) percentLayers(text, layers);
+  return layers;
+}

@@ -1,0 +1,78 @@
+import type { ScrubClass } from "./classes";
+import type { Span } from "./rule";
+
+const GRAM = 4;
+const KEY_LENGTH = 48;
+const WORD = /[A-Za-z0-9]/;
+
+interface Known {
+  value: string;
+  class: ScrubClass;
+  /** A short or plain value is only itself as a whole word: "4821" is not in "148210". */
+  wholeWord: boolean;
+}
+
+const slotOf = (gram: number): number => Math.imul(gram, 0x9e3779b1) >>> 14;
+
+/** Values recognised somewhere, to be found everywhere. The search costs the same for ten values or a million. */
+export class KnownValues {
+  private readonly starts = new Uint8Array(1 << 18);
+  private readonly keyLengths = new Map<number, number[]>();
+  private readonly byKey = new Map<string, Known[]>();
+  private readonly values = new Set<string>();
+  private readonly short: Known[] = [];
+
+  /** `value` is view text. With `anywhere`, it also goes from inside longer words. */
+  add(value: string, name: ScrubClass, anywhere = false): void {
+    if (!value || this.values.has(value)) return;
+    this.values.add(value);
+    const plain = value.length < 8 || /^(?:[A-Za-z]{1,15}|[\d.]+)$/.test(value) || name === "user-name";
+    const known = { value, class: name, wholeWord: plain && !anywhere };
+    if (value.length < GRAM) {
+      this.short.push(known);
+      return;
+    }
+    let gram = 0;
+    for (let at = 0; at < GRAM; at++) gram = (gram << 8) | value.charCodeAt(at);
+    const key = value.slice(0, KEY_LENGTH);
+    this.starts[slotOf(gram)] = 1;
+    const lengths = this.keyLengths.get(gram) ?? [];
+    if (!lengths.includes(key.length)) this.keyLengths.set(gram, [...lengths, key.length]);
+    const sharing = this.byKey.get(key);
+    if (!sharing) this.byKey.set(key, [known]);
+    else if (!sharing.some((other) => other.value.length === value.length)) sharing.push(known);
+  }
+
+  find(bytes: Uint8Array, text: string, found: Span[]): void {
+    if (this.values.size === 0) return;
+    const { starts } = this;
+    let gram = 0;
+    for (let at = 0; at < bytes.length; at++) {
+      gram = (gram << 8) | (bytes[at] as number);
+      if (starts[slotOf(gram)]) this.confirm(gram, text, at + 1 - GRAM, found);
+    }
+    for (const known of this.short) {
+      for (let at = text.indexOf(known.value); at >= 0; at = text.indexOf(known.value, at + 1)) {
+        accept(known, text, at, found);
+      }
+    }
+  }
+
+  private confirm(gram: number, text: string, start: number, found: Span[]): void {
+    for (const length of this.keyLengths.get(gram) ?? []) {
+      // Long values that start alike, such as JWTs, are listed once for each length.
+      for (const known of this.byKey.get(text.slice(start, start + length)) ?? []) {
+        const end = start + known.value.length;
+        if (end <= (found.at(-1)?.end ?? 0) && start >= (found.at(-1)?.start ?? 0)) continue;
+        if (known.value.length <= KEY_LENGTH - 1 || this.values.has(text.slice(start, end)))
+          accept(known, text, start, found);
+      }
+    }
+  }
+}
+
+function accept(known: Known, text: string, start: number, found: Span[]): void {
+  const end = start + known.value.length;
+  if (known.wholeWord && WORD.test((text[start - 1] ?? "") + (text[end] ?? ""))) return;
+  found.push({ start, end, class: known.class });
+}

@@ -1,0 +1,78 @@
+import { lineBefore, type Rule, type Span } from "../rule";
+import { valueAt } from "./assignments";
+import { isPathOrUrl, isStandIn } from "./values";
+
+/** The value after `lead`, where `program` stands earlier on the line. `pick` finds the password inside it. */
+function argument(triggers: string[], lead: RegExp, program: RegExp, pick = /^()(.+)$/): Rule {
+  return {
+    triggers,
+    pattern: lead,
+    read(match: RegExpExecArray, text: string, found: Span[]): void {
+      const before = text.slice(Math.max(0, match.index - 300), match.index).replace(/\\\r?\n/g, " ");
+      if (!program.test(lineBefore(before, before.length, 300))) return;
+      const located = valueAt(text, match.index + match[0].length);
+      const [, skipped = "", value = ""] =
+        pick.exec(located?.quoted ? located.value : (located?.value.replace(/[;)]+$/, "") ?? "")) ?? [];
+      if (
+        !located ||
+        value.length < 3 ||
+        isStandIn(value) ||
+        isPathOrUrl(value) ||
+        (value[0] === "-" && !located.quoted)
+      )
+        return;
+      const start = located.start + skipped.length;
+      found.push({ start, end: start + value.length, class: "password" });
+    },
+  };
+}
+
+const after = (programs: string): RegExp => new RegExp(`\\b(?:${programs})\\b[^|;&]*$`);
+const ANYWHERE = /^/;
+
+/** Passwords that only their place in a command gives away. Flags that name a secret are read as assignments. */
+export const commands: Rule[] = [
+  argument([" -p"], / -p(?=[^\s-])/y, after("mysql\\w*|mariadb[\\w-]*|7za?|rar|unrar")),
+  argument([" -p"], / -p ?(?=\S)/y, /\bsshpass$/),
+  argument(
+    [" -p "],
+    / -p /y,
+    after("login|mongo(?:sh|dump|restore|export|import)?|cqlsh|cypher-shell|useradd|xfreerdp|unlock-keychain"),
+  ),
+  argument([" -p "], / -P /y, after("sqlcmd|bcp|osql|zip|unzip|mosquitto_[ps]ub|ipmitool|ssh-keygen")),
+  argument([" -n "], / -N /y, after("ssh-keygen")),
+  argument([" -a "], / -a /y, after("redis-cli|valkey-cli|redis-benchmark")),
+  argument([" -w "], / -w /y, after("ldap[a-z]+|add-(?:generic|internet)-password")),
+  argument([" -k "], / -k /y, after("openssl")),
+  argument(
+    [" -u", " --user", " --proxy-user", " -a ", " --auth"],
+    / (?:-[uU] ?|-a |--(?:user|proxy-user|auth)[ =])/y,
+    after("curl|https?|xh|wget|smbclient|etcdctl"),
+    /^([^:%]*[:%])(.+)$/,
+  ),
+  argument([" pass:"], / pass:/y, after("openssl")),
+  argument(["identified "], /identified (?:with \w{1,40} )?by (?:password )?/iy, /user|grant|role|^\s*$/i),
+  argument(["password '", "password n'"], /password N?(?=')/iy, /\b(?:user|role|with|encrypted|login)\b/i),
+  argument(
+    ["htpasswd -"],
+    /htpasswd -(?:[a-zA-Z]{0,4}b[a-zA-Z]{0,4}(?<!n[a-zA-Z]{0,4})(?: -\w)? \S{1,200}|(?=\w{0,4}b)\w{0,4}n\w{0,4}) \S{1,80} /y,
+    ANYWHERE,
+  ),
+  argument(["rabbitmqctl "], /rabbitmqctl (?:add_user|change_password) \S{1,80} /y, ANYWHERE),
+  argument(["auth "], /(?<=> |^|\n)AUTH (?:[a-z]{1,40} )?(?!PLAIN|LOGIN)/y, ANYWHERE),
+  argument(["sqlplus "], /sqlplus (?:-\w{1,8} )?/y, ANYWHERE, /^(\w+\/)([^@]+)/),
+  argument(["convertto-securestring "], /ConvertTo-SecureString (?:-String )?/iy, ANYWHERE),
+  argument(
+    ["echo ", "printf "],
+    /(?:echo|printf) (?:-n |["']%s["'] )?(?=[^|\n]{3,300}\|[^|\n]{0,120}(?:sudo -S|-stdin|with-token|secret (?:set|put|create)|secrets (?:create|versions)|passphrase-fd|kinit))/y,
+    ANYWHERE,
+  ),
+  argument(["echo "], /echo (?=[^|\n]{3,300}\| ?(?:sudo )?chpasswd)/y, ANYWHERE, /^([^:]+:)(.+)$/),
+  argument([" --body ", " -b "], / (?:--body|-b) /y, after("gh secret set")),
+  argument(
+    [" --secret-string ", " --value "],
+    / --(?:secret-string|value) /y,
+    /secret|password|token|SecureString/i,
+    /^()([^{].*)$/,
+  ),
+];

@@ -1,0 +1,61 @@
+/** How much a name says about its value. A `weak` name counts only when the value looks random. */
+export type Strength = "password" | "secret" | "token" | "weak";
+
+const PASSWORD =
+  /(?:password|passwd|passphrase|passcode|passwort)s?$|^(?:ssh|db|store|key|require|smtp|user|admin|root|bind)?(?:pass|pwd|pw)$|^(?:psk|pin)$/;
+const SECRET =
+  /secrets?$|(?:api|access|secret|private|auth|license|master)keys?$|^(?:credentials?|creds?|masterauth|pepper)$/;
+const KEY_KINDS =
+  /^(?:api|access|secret|private|priv|signing|sign|encryption|encrypt|enc|crypto|master|license|licence|auth|client|app|application|account|shared|preshared|subscription|service|admin|session|hmac|aes|jwt|deploy|consumer|write|ingest|integration|routing|storage|role|functions|server|unseal|recovery|webhook|sdk|developer)$/;
+const PLAIN_KEYS =
+  /^(?:public|pub|publishable|primary|foreign|cache|sort|partition|row|object|s3|idempotency|translation|i18n|hot|host|site|project|issue|unique|group|map|lookup|index|hash|query|route|gpg|dedupe?|commit|lock|cookie)$/;
+const PLAIN_TOKENS =
+  /^(?:page|next|prev|continuation|pagination|cursor|sync|cancellation|cancel|idempotency|request|eos|bos|pad|unk|sep|cls|mask|max|min|design|last|first|current|start|end|stop)$/;
+/** After the keyword, these make the name about a secret rather than of one. */
+const DESCRIPTORS =
+  /^(?:files?|filename|path|dir|url|uri|endpoint|names?|ids?|type|kind|length|len|size|count|limit|min|max|fields?|label|hint|help|text|message|msg|error|err|title|prompt|placeholder|policy|regex|pattern|rules?|env|var|ref|arn|header|prefix|suffix|format|mode|method|provider|algorithm|alg|version|ttl|expiry|expires|expiration|timeout|lifetime|at|in|enabled|required|reset|input|strength|usage|used|index|stdin|command|cmd|location|source|store|manager|class|param|scope|scopes|user|username|domain|host|port|authentication|encoder|fingerprint|changed|description|validator|budget|address)$/;
+
+const strengths = new Map<string, Strength | undefined>();
+
+function judge(name: string): Strength | undefined {
+  if (/^(?:OLD)?PWD$/.test(name)) return "weak";
+  const words = (name.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+/g) ?? []).map((word) => word.toLowerCase());
+  const shouted = !/[a-z]/.test(name) && words.length > 1;
+  for (let at = words.length - 1; at >= 0; at--) {
+    const word = words[at] as string;
+    const before = words[at - 1] ?? "";
+    if (DESCRIPTORS.test(word) && !(word === "id" && before === "session")) return undefined;
+    let strength: Strength | undefined;
+    if (PASSWORD.test(word))
+      strength = word === "pin" || (word === "pass" && words.length === 1) ? "token" : "password";
+    else if (SECRET.test(word)) strength = "secret";
+    else if (word.endsWith("token")) {
+      if (PLAIN_TOKENS.test(before)) return undefined;
+      strength = shouted || KEY_KINDS.test(before) ? "secret" : "token";
+    } else if (word === "key" || word === "keys") {
+      if (PLAIN_KEYS.test(before)) return undefined;
+      strength = KEY_KINDS.test(before) ? "secret" : shouted ? "token" : "weak";
+    } else if (word === "auth" || word === "bearer" || (word === "pat" && shouted)) strength = "token";
+    else if (/^(?:sig|signature|salt|sid|[a-z]*sessionid|[a-z]*sessid|tokens|seed)$/.test(word)) strength = "weak";
+    if (!strength) continue;
+    if (/^(?:is|has|use|show|hide|no|require|requires|forgot|ask|allow)$/.test(before)) return undefined;
+    const qualified = words
+      .slice(at + 1)
+      .every((rest) =>
+        /^(?:prod|production|dev|staging|test|live|old|new|value|base|b|plain|raw|hex|data|confirm|confirmation|v)$/.test(
+          rest,
+        ),
+      );
+    return qualified ? strength : shouted ? "token" : "weak";
+  }
+  return undefined;
+}
+
+/** Reads a variable, key or flag name, in any casing style. */
+export function strengthOf(name: string): Strength | undefined {
+  if (!strengths.has(name)) {
+    if (strengths.size > 20_000) strengths.clear();
+    strengths.set(name, judge(name));
+  }
+  return strengths.get(name);
+}

@@ -1,0 +1,178 @@
+import { CLASS_NAMES, type Counts, type ScrubClass } from "./classes";
+import { type Layer, layersOf } from "./encoded";
+import { KnownValues } from "./known-values";
+import type { Span } from "./rule";
+import { RULES } from "./rules";
+import { isCommonWord } from "./rules/values";
+import type { PatternSearch } from "./team-patterns";
+import { TriggerScan } from "./triggers";
+import { PLACEHOLDER, View } from "./view";
+
+export interface ScrubOptions {
+  /** Secrets known from elsewhere, such as the repo's `.env` files. */
+  secrets?: readonly string[];
+  /** Passages that the developer marked. */
+  marked?: readonly string[];
+  teamPatterns?: PatternSearch;
+  keep?: readonly ScrubClass[];
+}
+
+/** A removed value. It holds no trace of the value: `id` only tells equal values from different ones. */
+export interface Removal {
+  class: ScrubClass;
+  id: number;
+}
+
+/** Scrubbed text whose placeholders are not yet numbered. */
+export type Scrubbed = (string | Removal)[];
+
+interface Scanned {
+  bytes: Uint8Array;
+  text: string;
+  found: Span[];
+  layers: { layer: Layer; inside: Scanned }[];
+}
+
+const DEEPEST_ENCODING = 3;
+const RANK = new Map(CLASS_NAMES.map((name, rank) => [name, rank]));
+const PERSONAL_FROM = RANK.get("payment-card") as number;
+const rankOf = (span: Span): number => RANK.get(span.class) as number;
+let triggers: TriggerScan | undefined;
+
+/** Joins overlapping spans, so that each removal counts once, under one class. */
+function merged(spans: Span[]): Span[] {
+  const result: Span[] = [];
+  for (const span of spans.sort((a, b) => a.start - b.start)) {
+    const last = result.at(-1);
+    if (!last || span.start >= last.end) result.push({ ...span });
+    else {
+      last.end = Math.max(last.end, span.end);
+      if (rankOf(span) < rankOf(last)) last.class = span.class;
+    }
+  }
+  return result;
+}
+
+/**
+ * Scrubs the texts of one session together. `learn` every text first, those that will not be sent too; each call
+ * returns a function that gives the scrubbed text, with every value removed that any of the texts gave away.
+ */
+export class Scrubber {
+  private readonly known = new KnownValues();
+  private readonly removals = new Map<string, Removal>();
+
+  constructor(private readonly options: ScrubOptions = {}) {
+    for (const value of options.marked ?? []) this.known.add(new View(value).text.trim(), "marked", true);
+    for (const value of options.secrets ?? []) this.remember(new View(value).text, "secret");
+  }
+
+  learn(raw: string): () => Scrubbed {
+    const view = new View(raw);
+    const scanned = this.scan(view.bytes, view.text, 0);
+    return () => {
+      const spans = this.collect(scanned).map((span): Span => {
+        const [start, end] = view.toRaw(span.start, span.end);
+        return { start, end, class: span.class };
+      });
+      this.options.teamPatterns?.(raw, spans);
+      return this.cut(raw, merged(spans));
+    };
+  }
+
+  private remember(value: string, name: ScrubClass): void {
+    if (value.length >= 4 && !value.includes(PLACEHOLDER) && !isCommonWord(value)) this.known.add(value, name);
+  }
+
+  private scan(bytes: Uint8Array, text: string, depth: number): Scanned {
+    triggers ??= new TriggerScan(RULES);
+    let found: Span[] = [];
+    triggers.run(bytes, text, found);
+    const { keep } = this.options;
+    if (keep) found = found.filter((span) => !keep.includes(span.class));
+    const secrets = merged(found.filter((span) => rankOf(span) < PERSONAL_FROM));
+    let covering = 0;
+    for (const span of found.sort((a, b) => a.start - b.start)) {
+      while ((secrets[covering]?.end ?? Number.POSITIVE_INFINITY) <= span.start) covering++;
+      // In "user:password@host" the password and host only look like an e-mail address.
+      const shadowed = rankOf(span) >= PERSONAL_FROM && (secrets[covering]?.start ?? span.end) < span.end;
+      if (shadowed && span.class === "email") span.end = span.start;
+      const value = text.slice(span.start, span.end);
+      this.remember(value, span.class);
+      if (span.class === "private-key")
+        for (const line of value.match(/[A-Za-z0-9+/]{40,}/g) ?? []) this.remember(line, span.class);
+    }
+    const layers = depth < DEEPEST_ENCODING ? layersOf(bytes, text) : [];
+    return {
+      bytes,
+      text,
+      found: found.filter((span) => span.end > span.start),
+      layers: layers.map((layer) => ({ layer, inside: this.scan(layer.bytes, layer.text, depth + 1) })),
+    };
+  }
+
+  private collect({ bytes, text, found, layers }: Scanned): Span[] {
+    const spans = [...found];
+    this.known.find(bytes, text, spans);
+    for (const { layer, inside } of layers) {
+      const { origins, start, end } = layer;
+      const hidden = this.collect(inside);
+      if (origins) {
+        for (const span of hidden)
+          spans.push({ ...span, start: origins[span.start] as number, end: origins[span.end] as number });
+      } else if (hidden[0]) {
+        const secret = hidden.some((span) => rankOf(span) < PERSONAL_FROM);
+        spans.push({ start, end, class: secret ? "encoded-secret" : hidden[0].class });
+      }
+    }
+    return spans;
+  }
+
+  private cut(raw: string, spans: Span[]): Scrubbed {
+    const parts: Scrubbed = [];
+    let from = 0;
+    for (const span of spans) {
+      const value = raw.slice(span.start, span.end);
+      const key = /[\\\x1b]/.test(value) ? new View(value).text : value;
+      const removal = this.removals.get(key) ?? { class: span.class, id: this.removals.size };
+      this.removals.set(key, removal);
+      // A JSON number becomes a string, in quotes of the same depth as its key's.
+      const quote =
+        (/^\d+$/.test(value) && /(\\*")\s*:\s*$/.exec(raw.slice(Math.max(from, span.start - 12), span.start))?.[1]) ||
+        "";
+      parts.push(raw.slice(from, span.start) + quote, removal);
+      if (quote) parts.push(quote);
+      from = span.end;
+    }
+    parts.push(raw.slice(from));
+    return parts;
+  }
+}
+
+/** Numbers placeholders in the order they are sent, so that no number betrays a value in text that stays behind. */
+export class Placeholders {
+  readonly counts: Counts = {};
+  private readonly labels = new Map<number, string>();
+  private readonly highest: Counts = {};
+
+  fill(parts: Scrubbed): string {
+    let text = "";
+    for (const part of parts) text += typeof part === "string" ? part : this.label(part);
+    return text;
+  }
+
+  private label({ class: name, id }: Removal): string {
+    this.counts[name] = (this.counts[name] ?? 0) + 1;
+    let label = this.labels.get(id);
+    if (!label) {
+      this.highest[name] = (this.highest[name] ?? 0) + 1;
+      label = `[REDACTED:${name}-${this.highest[name]}]`;
+      this.labels.set(id, label);
+    }
+    return label;
+  }
+}
+
+export function scrub(raw: string, options?: ScrubOptions): { text: string; counts: Counts } {
+  const placeholders = new Placeholders();
+  return { text: placeholders.fill(new Scrubber(options).learn(raw)()), counts: placeholders.counts };
+}
