@@ -1,0 +1,52 @@
+import { join } from "node:path";
+import {
+  type Dialect,
+  Kysely,
+  PostgresDialect,
+  type SqliteDatabase,
+  SqliteDialect,
+  type SqliteStatement,
+} from "kysely";
+import { migrate } from "./migrations";
+import type { Tables } from "./schema";
+
+async function sqlite(file: string): Promise<Dialect> {
+  const { default: Database } = await import("libsql");
+  const database = new Database(file);
+  // `secure_delete` overwrites a deleted copy. `synchronous = full` makes an acknowledged grant survive a power cut.
+  database.exec(
+    "pragma busy_timeout = 10000; pragma journal_mode = wal; pragma synchronous = full; pragma secure_delete = on",
+  );
+  const statements = new Map<string, SqliteStatement>();
+  const prepare = (sql: string): SqliteStatement => {
+    if (statements.size > 500) statements.clear();
+    const statement = statements.get(sql) ?? (database.prepare(sql) as unknown as SqliteStatement);
+    statements.set(sql, statement);
+    return statement;
+  };
+  return new SqliteDialect({ database: { prepare, close: () => void database.close() } satisfies SqliteDatabase });
+}
+
+async function postgres(connectionString: string): Promise<Dialect> {
+  const { default: pg } = await import("pg");
+  const pool = new pg.Pool({
+    connectionString,
+    connectionTimeoutMillis: 10_000,
+    idle_in_transaction_session_timeout: 30_000,
+  });
+  // An idle connection that breaks is replaced at the next query, which reports any lasting fault.
+  pool.on("error", () => undefined);
+  return new PostgresDialect({ pool });
+}
+
+/** Opens PostgreSQL if there is a URL, else SQLite in the data folder, and brings the schema up to date. */
+export async function connect(dataFolder: string, databaseUrl: string | undefined): Promise<Kysely<Tables>> {
+  const db = new Kysely<Tables>({
+    dialect: databaseUrl ? await postgres(databaseUrl) : await sqlite(join(dataFolder, "hub.sqlite")),
+  });
+  await migrate(db, Boolean(databaseUrl)).catch(async (error) => {
+    await db.destroy();
+    throw error;
+  });
+  return db;
+}

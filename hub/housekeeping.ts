@@ -1,0 +1,39 @@
+import { DAY } from "../core/words";
+import type { Hub } from "./context";
+import { closeOverdue } from "./domain/closing";
+
+/** Polls write nothing, so the roster's "last sync" is stored here, to the minute, many devices at a time. */
+export async function storeLastSyncs({ store, polling }: Hub): Promise<void> {
+  const seen = [...polling.seen];
+  polling.seen.clear();
+  for (let from = 0; from < seen.length; from += 500) {
+    const batch = seen.slice(from, from + 500);
+    const last_sync_at = Math.min(...batch.map(([, at]) => at));
+    await store.write(({ db }) =>
+      db
+        .updateTable("devices")
+        .set({ last_sync_at })
+        .where(
+          "id",
+          "in",
+          batch.map(([id]) => id),
+        )
+        .execute(),
+    );
+  }
+}
+
+/** Tidying only: nothing is readable for longer because this has not run. */
+export async function keepHouse(hub: Hub): Promise<void> {
+  const { store } = hub;
+  await closeOverdue(store);
+  await storeLastSyncs(hub);
+  await store.write(async ({ db, now }) => {
+    for (const table of ["sessions", "tickets"] as const)
+      await db.deleteFrom(table).where("expires_at", "<", now).execute();
+    await db
+      .deleteFrom("alerts")
+      .where("at", "<", now - 30 * DAY)
+      .execute();
+  });
+}

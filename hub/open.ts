@@ -1,0 +1,46 @@
+import { mkdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import writeFileAtomic from "write-file-atomic";
+import { AuditHead } from "../core/protocol/wire";
+import { connect } from "./db/connect";
+import { noticeCut } from "./domain/closing";
+import { Store } from "./store";
+import { loadMasterKey, Vault } from "./vault";
+
+function readWitness(file: string): AuditHead | undefined {
+  try {
+    return AuditHead.parse(JSON.parse(readFileSync(file, "utf8")));
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * Opens the team's data. Each time a grant closes, the audit head is noted in a file outside the database, so that a
+ * database swapped for an older one is noticed before anything is served from it.
+ */
+export async function openStore(
+  dataFolder: string,
+  env: NodeJS.ProcessEnv,
+  now: () => number = Date.now,
+): Promise<Store> {
+  mkdirSync(dataFolder, { recursive: true, mode: 0o700 });
+  const vault = new Vault(loadMasterKey(dataFolder, env));
+  const witness = join(dataFolder, "audit-head.json");
+  const store = new Store(await connect(dataFolder, env.DATABASE_URL), vault, now, (head) => {
+    try {
+      if (head.at >= (readWitness(witness)?.at ?? 0)) writeFileAtomic.sync(witness, JSON.stringify(head));
+    } catch {
+      // The grant is closed, and saying otherwise would be false. Machines keep the head too.
+    }
+  });
+  try {
+    await store.initialise();
+    const head = readWitness(witness);
+    if (head) await noticeCut(store, head);
+    return store;
+  } catch (error) {
+    await store.db.destroy();
+    throw error;
+  }
+}

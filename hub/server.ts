@@ -1,0 +1,106 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { getRequestListener } from "@hono/node-server";
+import { type Logger, pino } from "pino";
+import { codeOf, DocketError } from "../core/errors";
+import { trustedAddress } from "../core/origin";
+import { MINUTE } from "../core/words";
+import { createApp } from "./app";
+import type { Hub } from "./context";
+import { firstOwnerToken } from "./domain/members";
+import { Polling } from "./domain/polling";
+import { keepHouse, storeLastSyncs } from "./housekeeping";
+import { Limits } from "./limits";
+import { openStore } from "./open";
+import type { Store } from "./store";
+
+export interface ServerOptions {
+  host: string;
+  port: number;
+  data: string;
+  assets: string;
+  env: NodeJS.ProcessEnv;
+}
+
+export interface RunningHub {
+  url: string;
+  /** Only until the team has an owner. */
+  ownerLink: string | undefined;
+  /** Finishes the requests under way, then closes the database. */
+  stop(): Promise<void>;
+}
+
+export function hubOf(store: Store, publicUrl: string, assets: string, env: NodeJS.ProcessEnv, log: Logger): Hub {
+  const { DOCKET_OIDC_ISSUER: issuer, DOCKET_OIDC_CLIENT_ID: clientId, DOCKET_OIDC_CLIENT_SECRET: clientSecret } = env;
+  if (Boolean(issuer) !== Boolean(clientId))
+    throw new DocketError("OpenID Connect needs both DOCKET_OIDC_ISSUER and DOCKET_OIDC_CLIENT_ID.");
+  if (issuer) trustedAddress(issuer);
+  const oidc = issuer && clientId ? { issuer, clientId, clientSecret } : undefined;
+  return {
+    store,
+    publicUrl,
+    assets,
+    log,
+    oidc,
+    polling: new Polling(store),
+    limits: new Limits(env.DOCKET_BEHIND_PROXY === "1"),
+    metricsToken: env.DOCKET_METRICS_TOKEN,
+  };
+}
+
+/** Runs a job again and again, never two at once. The function that it returns stops it. */
+function repeat(hub: Hub, pause: number, job: (hub: Hub) => Promise<void>): () => Promise<void> {
+  let running: Promise<void> | undefined;
+  const timer = setInterval(() => {
+    running ??= job(hub)
+      .catch((error) => hub.log.error({ job: job.name, error: error.name, code: codeOf(error) }, "job failed"))
+      .finally(() => {
+        running = undefined;
+      });
+  }, pause);
+  return async () => {
+    clearInterval(timer);
+    await running;
+  };
+}
+
+export async function startHub({ host, port, data, assets, env }: ServerOptions): Promise<RunningHub> {
+  const configured = env.DOCKET_PUBLIC_URL && trustedAddress(env.DOCKET_PUBLIC_URL).origin;
+  if (!configured && !/^(?:localhost|127\.|::1$)/.test(host))
+    throw new DocketError("Off loopback, set DOCKET_PUBLIC_URL to the https:// address that people will use.");
+  const store = await openStore(data, env);
+  const server = createServer();
+  try {
+    await once(server.listen(port, host), "listening").catch((error) => {
+      throw codeOf(error) === "EADDRINUSE"
+        ? new DocketError(`Port ${port} is in use. Choose another with --port.`)
+        : error;
+    });
+    const url = `http://${host.includes(":") ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
+    const hub = hubOf(
+      store,
+      configured || url,
+      assets,
+      env,
+      pino({ level: env.DOCKET_LOG_LEVEL || "info", base: null }, process.stderr),
+    );
+    server.on("request", getRequestListener(createApp(hub).fetch));
+    const token = await firstOwnerToken(store);
+    const jobs = [repeat(hub, MINUTE, keepHouse)];
+    const stop = async (): Promise<void> => {
+      const idle = setInterval(() => server.closeIdleConnections(), 50);
+      const deadline = setTimeout(() => server.closeAllConnections(), 20_000);
+      await Promise.all([once(server.close(), "close"), ...jobs.map((stopJob) => stopJob())]);
+      clearInterval(idle);
+      clearTimeout(deadline);
+      await storeLastSyncs(hub);
+      await store.db.destroy();
+    };
+    return { url, ownerLink: token && `${hub.publicUrl}/join/${token}`, stop };
+  } catch (error) {
+    server.close();
+    await store.db.destroy();
+    throw error;
+  }
+}

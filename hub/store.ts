@@ -1,0 +1,125 @@
+import type { Kysely } from "kysely";
+import { DocketError } from "../core/errors";
+import { sha256 } from "../core/protocol/ids";
+import { DEFAULT_SETTINGS } from "../core/protocol/terms";
+import type { AuditHead, Settings } from "../core/protocol/wire";
+import type { AuditRow, Tables } from "./db/schema";
+import type { Vault } from "./vault";
+
+export type Db = Kysely<Tables>;
+type Team = Tables["team"];
+
+export const auditHash = (
+  previous: string,
+  { seq, at, actor, action, incident_id, ask_id, detail }: Omit<AuditRow, "hash">,
+): string => sha256(JSON.stringify([previous, seq, at, actor, action, incident_id, ask_id, detail]));
+
+export const settingsOf = (team: Pick<Team, "settings">): Settings => ({
+  ...DEFAULT_SETTINGS,
+  ...JSON.parse(team.settings),
+});
+
+/** One transaction, holding the team's write lock. */
+export class Change {
+  /** Set when a grant closes, so that the head is noted outside the database. */
+  closedGrant = false;
+  casesChanged = false;
+
+  constructor(
+    readonly db: Db,
+    readonly vault: Vault,
+    readonly now: number,
+    readonly team: Team,
+  ) {}
+
+  get settings(): Settings {
+    return settingsOf(this.team);
+  }
+
+  /** Adds to the audit trail, and gives the entry's number. */
+  async audit(
+    actor: string,
+    action: string,
+    detail: object = {},
+    about: { incident?: string; ask?: string } = {},
+  ): Promise<number> {
+    const { team } = this;
+    const entry = {
+      seq: team.audit_seq + 1,
+      at: this.now,
+      actor,
+      action,
+      incident_id: about.incident ?? null,
+      ask_id: about.ask ?? null,
+      detail: JSON.stringify(detail),
+    };
+    Object.assign(team, { audit_seq: entry.seq, audit_hash: auditHash(team.audit_hash, entry), audit_at: entry.at });
+    await this.db
+      .insertInto("audit")
+      .values({ ...entry, hash: team.audit_hash })
+      .execute();
+    return entry.seq;
+  }
+}
+
+export class Store {
+  private sealed: AuditHead | undefined;
+
+  constructor(
+    readonly db: Db,
+    readonly vault: Vault,
+    readonly now: () => number,
+    private readonly witness: (head: AuditHead) => void = () => undefined,
+  ) {}
+
+  async initialise(): Promise<void> {
+    const key_check = this.vault.seal("key check");
+    const team = {
+      id: 1,
+      name: "Docket",
+      settings: "{}",
+      key_check,
+      audit_seq: 0,
+      audit_hash: "",
+      audit_at: 0,
+      cases_seq: 0,
+    } as const;
+    await this.db
+      .insertInto("team")
+      .values(team)
+      .onConflict((conflict) => conflict.doNothing())
+      .execute();
+    if ((await this.team()).key_check !== key_check)
+      throw new DocketError("This master key is not the one that the database was made with.");
+  }
+
+  team(): Promise<Team> {
+    return this.db.selectFrom("team").selectAll().executeTakeFirstOrThrow();
+  }
+
+  headOf({
+    audit_seq: seq,
+    audit_hash: hash,
+    audit_at: at,
+  }: Pick<Team, "audit_seq" | "audit_hash" | "audit_at">): AuditHead {
+    if (this.sealed?.hash !== hash) this.sealed = { seq, hash, at, seal: this.vault.seal(`head ${seq} ${hash} ${at}`) };
+    return this.sealed;
+  }
+
+  /**
+   * Runs a change alone, across all instances: the first statement locks the team's one row. State, copy and audit
+   * entry commit together, and audit order is commit order.
+   */
+  async write<Result>(apply: (change: Change) => Promise<Result>): Promise<Result> {
+    const [result, change] = await this.db.transaction().execute(async (db) => {
+      const team = await db.updateTable("team").set({ id: 1 }).returningAll().executeTakeFirstOrThrow();
+      const current = new Change(db, this.vault, this.now(), team);
+      const outcome = await apply(current);
+      if (current.casesChanged) team.cases_seq = team.audit_seq;
+      await db.updateTable("team").set(team).execute();
+      return [outcome, current] as const;
+    });
+    if (change.closedGrant) this.witness(this.headOf(change.team));
+    return result;
+  }
+}
