@@ -1,0 +1,75 @@
+import * as vscode from "vscode";
+import { askIn, deny, revoke, setSwitch } from "../../core/consent/decisions";
+import { chooseSession } from "../../core/consent/incidents";
+import { messageOf, PREVIEW_CHANGED } from "../../core/errors";
+import type { Request } from "../../webview/messages";
+import type { Desk } from "../desk";
+import { showError } from "../notices";
+import type { Reviewer } from "./reviewer";
+
+type Decision = Extract<Request, { type: "grant" | "deny" | "revoke" | "switch" | "choose" }>;
+
+async function decide({ machine }: Desk, reviewer: Reviewer, request: Decision): Promise<void> {
+  const device = await machine.device();
+  switch (request.type) {
+    case "deny":
+      return deny(device, request.askId, request.reason);
+    case "revoke":
+      return revoke(device, request.askId);
+    case "switch":
+      return setSwitch(device, request.which, request.on);
+    case "choose":
+      return chooseSession(device, askIn(await device.state(), request.askId).incidentId, request.chosen);
+    case "grant": {
+      const { session, options } = reviewer.current(request.digest, request.askId);
+      return machine
+        .grant(request.askId, { ...request, session, rawFidelity: options.rawFidelity ?? false })
+        .catch((error) => {
+          if (messageOf(error) !== PREVIEW_CHANGED) throw error;
+          // The new preview replaces the part of the page that would have shown this.
+          showError(PREVIEW_CHANGED);
+          return reviewer.reload();
+        });
+    }
+  }
+}
+
+/** Answers the page's requests about the open preview, and carries out its decisions. */
+export async function answer(
+  desk: Desk,
+  reviewer: Reviewer,
+  request: Exclude<Request, { type: "ready" | "open" }>,
+): Promise<unknown> {
+  const { drafts, options } = desk.machine;
+  switch (request.type) {
+    case "reload":
+      return reviewer.reload(request.rawFidelity);
+    case "ticks":
+      return drafts.update(reviewer.current(request.digest).session, () => ({
+        ticks: { ticked: request.ticked, unticked: request.unticked },
+      }));
+    case "search":
+      return options.work.search(reviewer.current(request.digest), request.query, request.toolOutput);
+    case "expand":
+      return options.work.cycles(reviewer.current(request.digest), request, request.ids);
+    case "payload":
+      return options.work.payload(reviewer.current(request.digest), request);
+    case "mark":
+      return reviewer.mark(request.digest, [request.text]);
+    case "markRepeat":
+      return reviewer.mark(
+        request.digest,
+        await options.work.repeatedPassages(reviewer.current(request.digest), request.number, request.from),
+      );
+    case "unmark":
+      await drafts.update(reviewer.current(request.digest).session, () => ({ marked: [] }));
+      return reviewer.reload();
+    case "command":
+      return request.name === "checkNow"
+        ? desk.check(true).catch(() => undefined)
+        : vscode.commands.executeCommand(`docket.${request.name}`);
+    default:
+      await decide(desk, reviewer, request);
+      return desk.decided();
+  }
+}

@@ -1,0 +1,92 @@
+import { startingUnticked } from "../../core/consent/drafts";
+import { DocketError, messageOf, PREVIEW_CHANGED, SESSION_GONE } from "../../core/errors";
+import { type SessionKey, sameSession } from "../../core/sessions/model";
+import type { Seen, WorkEvent } from "../../core/work/work";
+import type { Review } from "../../webview/messages";
+import type { Desk } from "../desk";
+
+export interface Target {
+  session: SessionKey | undefined;
+  askId?: string;
+}
+
+/** Keeps the page's preview in step with what is open, and remembers exactly which one the developer has seen. */
+export class Reviewer {
+  private target: Target | undefined;
+  private seen: Seen | undefined;
+  private turn = 0;
+
+  constructor(
+    private readonly desk: Desk,
+    private readonly post: (review: Review) => void,
+  ) {}
+
+  /** Loads a preview only for a new target: a poll must not change the cycles under the developer's hand. */
+  follow(target: Target | undefined): void {
+    const name = (each: Target | undefined): string =>
+      JSON.stringify(each && [each.askId, each.session?.agent, each.session?.id]);
+    if (name(target) === name(this.target)) return;
+    this.target = target;
+    void this.reload(false);
+  }
+
+  async reload(wantsRawFidelity = this.seen?.options.rawFidelity ?? false): Promise<void> {
+    const turn = ++this.turn;
+    const { machine } = this.desk;
+    const { session, askId } = this.target ?? {};
+    this.seen = undefined;
+    this.post(this.target ? { phase: "loading", outline: [] } : { phase: "none" });
+    if (!this.target) return;
+    try {
+      if (!session) throw new DocketError(SESSION_GONE);
+      const subject = await machine.subject(session, askId, wantsRawFidelity);
+      const preview = await machine.options.work.preview(subject);
+      const draft = await machine.drafts.read(session);
+      if (turn !== this.turn) return;
+      const { snapshot } = this.desk;
+      this.seen = { ...subject, digest: preview.digest };
+      const unticked = startingUnticked(
+        preview.rows,
+        session,
+        draft,
+        snapshot.kind === "linked" ? snapshot.state : undefined,
+      );
+      this.post({
+        phase: "ready",
+        preview,
+        unticked,
+        marks: draft?.marked.length ?? 0,
+        rawFidelity: subject.options.rawFidelity ?? false,
+      });
+    } catch (error) {
+      const message = session
+        ? messageOf(error)
+        : "No session on this machine is tied to this incident. It may have been deleted, or never have been here.";
+      if (turn === this.turn) this.post({ phase: "failed", message, gone: messageOf(error) === SESSION_GONE });
+    }
+  }
+
+  onWork(event: WorkEvent): void {
+    const session = this.target?.session;
+    if (event.type === "outline" && !this.seen && session && sameSession(session, event.session))
+      this.post({ phase: "loading", outline: event.cycles });
+  }
+
+  /** The preview that a request from the page is about. It must be the one on show. */
+  current(digest: string, askId = this.target?.askId): Seen {
+    if (this.seen?.digest !== digest || askId !== this.target?.askId) throw new DocketError(PREVIEW_CHANGED);
+    return this.seen;
+  }
+
+  async mark(digest: string, passages: string[]): Promise<void> {
+    const { session } = this.current(digest);
+    // A selection can run across placeholders and lines, and the session's own text has neither where the page does.
+    const pieces = passages
+      .flatMap((text) => text.split(/\[REDACTED:[a-z\d-]+\]|\r?\n/))
+      .map((piece) => piece.trim())
+      .filter((piece) => piece.length >= 2);
+    if (pieces.length === 0) throw new DocketError("Select at least two characters in an open cycle first.");
+    await this.desk.machine.drafts.update(session, ({ marked }) => ({ marked: [...new Set([...marked, ...pieces])] }));
+    await this.reload();
+  }
+}

@@ -1,0 +1,42 @@
+import { html, LitElement, nothing, type TemplateResult } from "lit";
+import { state } from "lit/decorators.js";
+import type { Request, ResultOf } from "../messages";
+import { ask } from "./host";
+
+export const icon = (name: string): TemplateResult =>
+  html`<span class="codicon codicon-${name}" aria-hidden="true"></span>`;
+
+export const banner = (kind: "info" | "warning" | "error", content: unknown): TemplateResult =>
+  html`<div class="banner ${kind}" role=${kind === "info" ? "status" : "alert"}>${icon(kind)}<div>${content}</div></div>`;
+
+/** A part of the inbox. It shares the page's style sheet, and shows its own requests' failures where they were made. */
+export class InboxElement extends LitElement {
+  @state() protected problem = "";
+  @state() protected busy = false;
+
+  protected override createRenderRoot(): HTMLElement {
+    return this;
+  }
+
+  protected async request<Asked extends Request>(request: Asked): Promise<ResultOf<Asked["type"]> | undefined> {
+    try {
+      return await ask(request);
+    } catch (error) {
+      this.problem = (error as Error).message;
+      return undefined;
+    }
+  }
+
+  /** A request that the developer waits on. A second click does nothing until it is answered. */
+  protected async act(request: Request): Promise<void> {
+    if (this.busy) return;
+    this.busy = true;
+    this.problem = "";
+    await this.request(request);
+    this.busy = false;
+  }
+
+  protected problemBanner(): unknown {
+    return this.problem ? banner("error", this.problem) : nothing;
+  }
+}

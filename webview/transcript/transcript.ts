@@ -1,0 +1,73 @@
+import { css, html, LitElement, nothing, type TemplateResult } from "lit";
+import { customElement, property, state } from "lit/decorators.js";
+import type { Payload, SentCycle } from "../../core/protocol/payload";
+import { countsInWords } from "../../core/scrub/classes";
+import { plural } from "../../core/words";
+import "./cycle";
+
+const textOf = ({ prompt, steps }: SentCycle): string =>
+  [
+    prompt,
+    ...steps.flatMap((step) =>
+      step.kind === "reply"
+        ? step.text
+        : step.kind === "tool"
+          ? [step.name, ...step.input.map(({ value }) => value), step.output ?? ""]
+          : [],
+    ),
+  ].join("\n");
+
+/** A whole payload, as the hub's reader shows it. */
+@customElement("docket-transcript")
+export class Transcript extends LitElement {
+  static override styles = css`
+    :host { display: block; max-width: 900px; }
+    header { display: flex; flex-wrap: wrap; gap: 8px 16px; align-items: center; justify-content: space-between; }
+    input { padding: 5px 8px; border: 1px solid var(--docket-quiet); border-radius: 4px; background: none; color: inherit; font: inherit; }
+    section { margin-top: 20px; content-visibility: auto; contain-intrinsic-size: auto 240px; }
+    h2 { margin: 0 0 6px; font-size: 1em; }
+    a { color: var(--docket-link); text-decoration: none; }
+    p { margin: 0; color: var(--docket-quiet); }
+    .gap { margin-top: 20px; padding: 10px; border: 1px dashed var(--docket-quiet); border-radius: 4px; text-align: center; }
+  `;
+
+  @property({ attribute: false }) payload!: Payload;
+  @state() private query = "";
+
+  override firstUpdated(): void {
+    this.reveal(location.hash.slice(1));
+  }
+
+  private reveal(id: string): void {
+    if (id) (this.renderRoot as ShadowRoot).getElementById(id)?.scrollIntoView();
+  }
+
+  override render(): TemplateResult {
+    const query = this.query.trim().toLowerCase();
+    let number = 0;
+    let shown = 0;
+    const items = this.payload.items.map((item) => {
+      number += item.kind === "gap" ? item.count : 1;
+      if (item.kind === "gap")
+        return query ? nothing : html`<p class="gap">${plural(item.count, "cycle")} not shared</p>`;
+      if (query && !textOf(item).toLowerCase().includes(query)) return nothing;
+      const id = `cycle-${number}`;
+      shown++;
+      return html`<section id=${id}>
+        <h2><a href="#${id}" @click=${() => this.reveal(id)}>Cycle ${number}</a></h2>
+        <docket-cycle .cycle=${item} ?unfolded=${Boolean(query)}></docket-cycle>
+      </section>`;
+    });
+    const removed = countsInWords(this.payload.redactions).join(", ");
+    const search = (event: InputEvent): void => {
+      this.query = (event.target as HTMLInputElement).value;
+    };
+    return html`
+      <header>
+        <p role="status">${query ? `Found in ${plural(shown, "cycle")}.` : `${shown} of ${plural(number, "cycle")} shared. ${removed ? `Removed: ${removed}.` : "Nothing was redacted."}`}</p>
+        <input type="search" aria-label="Search the transcript" placeholder="Search" @input=${search} />
+      </header>
+      ${items}
+    `;
+  }
+}
