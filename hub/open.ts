@@ -3,7 +3,7 @@ import { join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { AuditHead } from "../core/protocol/wire";
 import { connect } from "./db/connect";
-import { noticeCut } from "./domain/closing";
+import { mendCut, noticeCut } from "./domain/closing";
 import { Store } from "./store";
 import { loadMasterKey, Vault } from "./vault";
 
@@ -16,7 +16,7 @@ function readWitness(file: string): AuditHead | undefined {
 }
 
 /**
- * Opens the team's data. Each time a grant closes, the audit head is noted in a file outside the database, so that a
+ * Opens the team's data. Each time an ask closes, the audit head is noted in a file outside the database, so that a
  * database swapped for an older one is noticed before anything is served from it.
  */
 export async function openStore(
@@ -27,17 +27,18 @@ export async function openStore(
   mkdirSync(dataFolder, { recursive: true, mode: 0o700 });
   const vault = new Vault(loadMasterKey(dataFolder, env));
   const witness = join(dataFolder, "audit-head.json");
-  const store = new Store(await connect(dataFolder, env.DATABASE_URL), vault, now, (head) => {
+  const note = (head: AuditHead): void => {
     try {
       if (head.at >= (readWitness(witness)?.at ?? 0)) writeFileAtomic.sync(witness, JSON.stringify(head));
     } catch {
-      // The grant is closed, and saying otherwise would be false. Machines keep the head too.
+      // The ask is closed, and saying otherwise would be false. Machines keep the head too.
     }
-  });
+  };
+  const store = new Store(await connect(dataFolder, env.DATABASE_URL), vault, now, { note, mend: mendCut });
   try {
     await store.initialise();
     const head = readWitness(witness);
-    if (head) await noticeCut(store, head);
+    if (head && !(await noticeCut(store, head))) store.lastClosing = head;
     return store;
   } catch (error) {
     await store.db.destroy();

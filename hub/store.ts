@@ -19,10 +19,23 @@ export const settingsOf = (team: Pick<Team, "settings">): Settings => ({
   ...JSON.parse(team.settings),
 });
 
+export async function holdsHead(db: Db, { seq, hash }: AuditHead): Promise<boolean> {
+  const entry = await db.selectFrom("audit").select("hash").where("seq", "=", seq).executeTakeFirst();
+  return seq === 0 || entry?.hash === hash;
+}
+
+/** What keeps a closing final when the database is swapped for an older one. */
+export interface Witness {
+  /** Keeps the head of a closing outside the database. */
+  note(head: AuditHead): void;
+  /** Called first in a change to a database that lacks that head. */
+  mend(change: Change, head: AuditHead): Promise<void>;
+}
+
 /** One transaction, holding the team's write lock. */
 export class Change {
-  /** Set when a grant closes, so that the head is noted outside the database. */
-  closedGrant = false;
+  /** Set when an ask or a grant closes, so that the head is noted outside the database. */
+  closedAsk = false;
   casesChanged = false;
 
   constructor(
@@ -63,13 +76,15 @@ export class Change {
 }
 
 export class Store {
+  /** The head at this instance's latest closing. A database that lacks it was restored under the running hub. */
+  lastClosing: AuditHead | undefined;
   private sealed: AuditHead | undefined;
 
   constructor(
     readonly db: Db,
     readonly vault: Vault,
     readonly now: () => number,
-    private readonly witness: (head: AuditHead) => void = () => undefined,
+    private readonly witness?: Witness,
   ) {}
 
   async initialise(): Promise<void> {
@@ -114,12 +129,20 @@ export class Store {
     const [result, change] = await this.db.transaction().execute(async (db) => {
       const team = await db.updateTable("team").set({ id: 1 }).returningAll().executeTakeFirstOrThrow();
       const current = new Change(db, this.vault, this.now(), team);
+      const { lastClosing } = this;
+      if (lastClosing && !(await holdsHead(db, lastClosing))) {
+        await this.witness?.mend(current, lastClosing);
+        current.closedAsk = true;
+      }
       const outcome = await apply(current);
       if (current.casesChanged) team.cases_seq = team.audit_seq;
       await db.updateTable("team").set(team).execute();
       return [outcome, current] as const;
     });
-    if (change.closedGrant) this.witness(this.headOf(change.team));
+    if (change.closedAsk) {
+      this.lastClosing = this.headOf(change.team);
+      this.witness?.note(this.lastClosing);
+    }
     return result;
   }
 }

@@ -1,7 +1,7 @@
 import { type AskState, type ClosedState, isClosed } from "../../core/protocol/terms";
 import type { AuditHead } from "../../core/protocol/wire";
 import type { AskRow } from "../db/schema";
-import type { Change, Store } from "../store";
+import { type Change, holdsHead, type Store } from "../store";
 import { sameSecret } from "../vault";
 import { notify } from "./notifications";
 
@@ -22,7 +22,8 @@ export async function closeAsk(
   if (isClosed(ask.state)) return ask;
   const byClock = stateAt(ask, change.now);
   const [state, actor] = isClosed(byClock) ? [byClock, "the clock"] : [wanted, by];
-  const denial = state === "denied" ? (reason ?? "") : null;
+  // PostgreSQL refuses a NUL, and that would fail every closing that the machine sends along with this one.
+  const denial = state === "denied" ? (reason ?? "").replaceAll("\0", "") : null;
   const changed_seq = await change.audit(actor, `ask.${state}`, reason && state === wanted ? { reason } : {}, {
     incident: ask.incident_id,
     ask: ask.id,
@@ -34,7 +35,7 @@ export async function closeAsk(
     .where("id", "=", ask.id)
     .execute();
   await change.db.deleteFrom("copies").where("ask_id", "=", ask.id).execute();
-  change.closedGrant ||= ask.state === "granted";
+  change.closedAsk = true;
   await notify(change, closed);
   return closed;
 }
@@ -52,33 +53,41 @@ export async function closeOverdue(store: Store): Promise<void> {
   });
 }
 
-/** A restored database cannot know which of its grants were closed since, so all that might have been are closed. */
+/**
+ * A restored database cannot know what was closed since, so all that might have been is closed. That includes waiting
+ * asks: one may have been granted and revoked, and its machine may still be trying to deliver it.
+ */
 export async function closeAfterRestore(change: Change, openedBy: number): Promise<void> {
   const live = await change.db
     .selectFrom("asks")
     .selectAll()
-    .where("state", "=", "granted")
-    .where("granted_at", "<=", openedBy)
+    .where("due_at", "is not", null)
+    .where("asked_at", "<=", openedBy)
     .execute();
-  for (const ask of live) await closeAsk(change, "the hub", ask, "revoked", "The database was restored from a backup.");
+  for (const ask of live) {
+    const state = ask.state === "granted" ? "revoked" : "withdrawn";
+    await closeAsk(change, "the hub", ask, state, "The database was restored from a backup.");
+  }
 }
 
-/** Whether the audit trail has lost a head that this hub once sealed. If so, it closes what the loss may have revived. */
+/** Records, once, that the audit trail has lost a head, and closes what the loss may have revived. */
+export async function mendCut(change: Change, head: AuditHead): Promise<void> {
+  const detail = { seq: head.seq, hash: head.hash };
+  const noted = await change.db
+    .selectFrom("audit")
+    .select("seq")
+    .where("action", "=", "audit.cut")
+    .where("detail", "=", JSON.stringify(detail))
+    .executeTakeFirst();
+  if (noted) return;
+  await change.audit("the hub", "audit.cut", detail);
+  await closeAfterRestore(change, head.at);
+}
+
+/** Whether the audit trail has lost a head. If this hub once sealed that head, it mends the loss. */
 export async function noticeCut(store: Store, head: AuditHead): Promise<boolean> {
-  const entry = await store.db.selectFrom("audit").select("hash").where("seq", "=", head.seq).executeTakeFirst();
-  if (head.seq === 0 || entry?.hash === head.hash) return false;
-  if (!sameSecret(head.seal, store.vault.seal(`head ${head.seq} ${head.hash} ${head.at}`))) return true;
-  await store.write(async (change) => {
-    const detail = { seq: head.seq, hash: head.hash };
-    const noted = await change.db
-      .selectFrom("audit")
-      .select("seq")
-      .where("action", "=", "audit.cut")
-      .where("detail", "=", JSON.stringify(detail))
-      .executeTakeFirst();
-    if (noted) return;
-    await change.audit("the hub", "audit.cut", detail);
-    await closeAfterRestore(change, head.at);
-  });
+  if (await holdsHead(store.db, head)) return false;
+  if (sameSecret(head.seal, store.vault.seal(`head ${head.seq} ${head.hash} ${head.at}`)))
+    await store.write((change) => mendCut(change, head));
   return true;
 }

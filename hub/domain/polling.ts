@@ -142,7 +142,11 @@ export class Polling {
     const [caller] = (await this.store.db.executeQuery<Caller>({ ...this.callerQuery, parameters: [sha256(token)] }))
       .rows;
     if (!caller)
-      throw new Refusal(401, "This hub does not know this device. If it was restored from a backup, link again.");
+      throw new Refusal(
+        401,
+        "This hub does not know this device. If it was restored from a backup, unlink and link again.",
+        "device-unknown",
+      );
     if (caller.removed_at) throw removed();
     return caller;
   }

@@ -57,6 +57,30 @@ export class Team {
     return this.store.db.destroy();
   }
 
+  /** Copies every row. The function that it gives puts them back, under the running hub, as a restore would. */
+  async backup() {
+    const { db } = this.store;
+    const tables = [];
+    for (const { name } of await db.introspection.getTables())
+      tables.push([name, await db.selectFrom(name).selectAll().execute()]);
+    const storable = (row) =>
+      Object.fromEntries(
+        Object.entries(row).map(([name, value]) => [name, value instanceof ArrayBuffer ? Buffer.from(value) : value]),
+      );
+    return () =>
+      this.store.db.transaction().execute(async (db) => {
+        for (const [name, rows] of tables) {
+          await db.deleteFrom(name).execute();
+          for (const row of rows) await db.insertInto(name).values(storable(row)).execute();
+        }
+      });
+  }
+
+  async restart() {
+    await this.close();
+    await this.open();
+  }
+
   /** A signed-in member. It skips the password, whose hashing is slow on purpose. */
   async member(role, name = role, email = `${name.toLowerCase()}@example.com`) {
     const visitor = new Visitor(ORIGIN, this.fetch);
