@@ -4,13 +4,13 @@ import type { Device, SyncMemo } from "./consent/device";
 import { Drafts } from "./consent/drafts";
 import type { LogEvent } from "./consent/events";
 import type { Selection } from "./consent/payload";
-import { chosenSession, type State, statusOf } from "./consent/state";
+import { chosenSession, hasUnconfirmedClosing, type State, statusOf } from "./consent/state";
 import { DocketError, messageOf } from "./errors";
 import type { SessionKey } from "./sessions/model";
 import type { Places } from "./sessions/reader";
 import { Cases } from "./sync/cases";
 import { deliver, exchange } from "./sync/check";
-import { HubError } from "./sync/hub-client";
+import { type Fetch, HubError } from "./sync/hub-client";
 import { type Connection, connect, forget, link, readPointer, type Surroundings } from "./sync/link";
 import { DAY } from "./words";
 import type { Subject, WorkApi } from "./work/work";
@@ -46,6 +46,7 @@ export class Machine {
   failure: { message: string; at: number } | undefined;
   private connection: (Connection & { deviceId: string }) | undefined;
   private checking: Promise<unknown> = Promise.resolve();
+  private checksUnderWay = 0;
 
   constructor(readonly options: MachineOptions) {
     this.drafts = new Drafts(options.home);
@@ -80,34 +81,35 @@ export class Machine {
     if (!this.options.syncEnabled()) throw new DocketError(SYNC_OFF);
     const { device, hub, deviceId } = await this.connected();
     await hub.unlink().catch((error) => {
-      if (!(error instanceof HubError && error.code === "device-removed")) throw error;
+      if (!(error instanceof HubError && ["device-removed", "device-unknown"].includes(error.code ?? ""))) throw error;
     });
     await device.record((state) => (state.unlinked ? [] : [{ type: "unlinked" }])).catch(() => undefined);
     await forget(this.options, deviceId);
   }
 
   /** Polls, and delivers what is decided. An unlinked machine makes no request. `eager` retries cases that failed lately. */
-  check(eager = false): Promise<void> {
-    const result = this.checking.then(async () => {
-      if (!(await readPointer(this.options))) return;
-      try {
-        if (!this.options.syncEnabled()) throw new DocketError(SYNC_OFF);
-        await this.settle(await this.connected(), eager);
-        this.failure = undefined;
-      } catch (error) {
-        this.failure = { message: messageOf(error), at: this.options.now() };
-        throw error;
-      }
-    });
-    this.checking = result.catch(() => undefined);
-    return result;
+  async check(eager = false): Promise<void> {
+    if (!(await readPointer(this.options))) return;
+    try {
+      // An upload can hang for minutes, and the retry of a closing must not queue behind it.
+      if (this.checksUnderWay++ > 0 && hasUnconfirmedClosing(await (await this.device()).state())) await this.tell();
+      const result = this.checking.then(() => this.settle(eager));
+      this.checking = result.catch(() => undefined);
+      await result;
+      this.failure = undefined;
+    } catch (error) {
+      this.failure = { message: messageOf(error), at: this.options.now() };
+      throw error;
+    } finally {
+      this.checksUnderWay--;
+    }
   }
 
   /** Tells the hub of a closing at once, without waiting behind a check that may be uploading or indexing. */
   async tell(): Promise<void> {
     if (!this.options.syncEnabled()) throw new DocketError(SYNC_OFF);
     const { device, hub } = await this.connected();
-    this.options.announce(await exchange(device, hub));
+    if (!(await device.state()).unlinked) this.announce(await exchange(device, hub));
   }
 
   /** How a session is scrubbed: for an ask, or with none as it would be for any. */
@@ -136,6 +138,7 @@ export class Machine {
     const { session, digest, ticked, toolOutput, endsAt } = approval;
     const subject = await this.subject(session, askId, approval.rawFidelity);
     const frozen = await this.options.work.freeze({ ...subject, digest }, { ticked, toolOutput });
+    if (automatic && (await this.holdsBack(session))) throw new DocketError("A cycle of this session is unticked.");
     await grant(await this.device(), { askId, session, frozen, endsAt, automatic });
     // The log has the unticked cycles too, so a draft that cannot be saved loses nothing.
     await this.drafts
@@ -146,27 +149,37 @@ export class Machine {
   private async connected(): Promise<Connection & { deviceId: string }> {
     const pointer = await readPointer(this.options);
     if (!pointer) throw new DocketError('This machine is not linked to a hub. Run "Docket: Link to Hub".');
+    // Sync can be switched off in the middle of a check.
+    const fetch: Fetch = (url, init) =>
+      this.options.syncEnabled() ? this.options.fetch(url, init) : Promise.reject(new DocketError(SYNC_OFF));
     if (this.connection?.deviceId !== pointer.deviceId)
-      this.connection = { ...(await connect(this.options, pointer)), deviceId: pointer.deviceId };
+      this.connection = { ...(await connect({ ...this.options, fetch }, pointer)), deviceId: pointer.deviceId };
     return this.connection;
   }
 
-  private async settle({ device, hub }: Connection, eager: boolean): Promise<void> {
+  private announce(events: LogEvent[]): void {
+    if (events.length) this.options.announce(events);
+  }
+
+  private async settle(eager: boolean): Promise<void> {
+    if (!this.options.syncEnabled()) throw new DocketError(SYNC_OFF);
+    const { device, hub } = await this.connected();
     if ((await device.state()).unlinked) return;
-    const events: LogEvent[] = [];
-    try {
-      // Each round can add to the log, and the hub should hold the head that results.
-      for (let round = 0; round < 4; round++) {
-        events.push(...(await exchange(device, hub)));
-        events.push(...(await this.autoGrant(device)));
-        events.push(...(await deliver(device, hub)));
-        if (round === 0) await this.cases.notice(device, eager);
-        if ((await device.state()).head.seq === (await device.memo()).acknowledged.seq) break;
-      }
-      await device.log.keepReserve();
-    } finally {
-      if (events.length) this.options.announce(events);
+    // Each round can add to the log, and the hub should hold the head that results.
+    for (let round = 0; round < 4; round++) {
+      const heard = await exchange(device, hub);
+      // Before the upload: if the window closes during it, the next one delivers the grant and announces nothing.
+      this.announce([...heard, ...(await this.autoGrant(device))]);
+      this.announce(await deliver(device, hub));
+      if (round === 0) await this.cases.notice(device, eager);
+      if ((await device.state()).head.seq === (await device.memo()).acknowledged.seq) break;
     }
+    await device.log.keepReserve();
+  }
+
+  /** An untick that was never acted on is still the developer's word about a session. */
+  private async holdsBack(session: SessionKey): Promise<boolean> {
+    return Boolean((await this.drafts.read(session))?.ticks?.unticked.length);
   }
 
   private async autoGrant(device: Device): Promise<LogEvent[]> {
@@ -180,8 +193,7 @@ export class Machine {
       if (!session || statusOf(ask, hubNow) !== "waiting" || autoGrantRefusal(state, ask, device.now(), clockOffset))
         continue;
       try {
-        // An untick that was never acted on is still the developer's word about this session.
-        if ((await this.drafts.read(session))?.ticks?.unticked.length) continue;
+        if (await this.holdsBack(session)) continue;
         const { digest, rows, damage } = await this.options.work.preview(await this.subject(session, ask.id));
         if (damage.length) continue;
         const ticked = rows.map(({ id }) => id);

@@ -32,7 +32,7 @@ function announce(state: State, hubNow: number, events: LogEvent[]): void {
     if (event.type !== "granted") continue;
     const incident = incidentName(state.asks.get(event.askId)?.incidentId ?? "");
     void offer(
-      `Your auto-grant shared the session behind ${incident}, which your team marked critical.`,
+      `Your auto-grant is sharing the session behind ${incident}, which your team marked critical.`,
       "Review or Revoke",
       event.askId,
     );

@@ -113,3 +113,6 @@ export function reduce(entries: readonly Entry[], unrecorded: readonly LogEvent[
 /** Whether the developer has decided something that the hub has not confirmed. */
 export const hasUndelivered = (state: State): boolean =>
   [...state.asks.values()].some((ask) => ["sending", "denying", "revoking"].includes(statusOf(ask, 0)));
+
+export const hasUnconfirmedClosing = (state: State): boolean =>
+  [...state.asks.values()].some((ask) => ask.closed && !isClosed(ask.hubState));

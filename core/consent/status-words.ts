@@ -40,13 +40,16 @@ export function statusInWords(ask: AskRecord, status: Status, hubNow: number): s
         ? `Your team's owners and admins can read it until ${end}.`
         : `Its end date, ${end}, has passed. The hub has not confirmed that yet.`,
     denying: "Nothing was shared. The hub has not received your answer yet, and Docket keeps trying.",
-    denied: "Nothing was shared. The person who asked can see your reason.",
+    denied:
+      ask.hubState === "denied"
+        ? "Nothing was shared. The person who asked can see your reason."
+        : "Nothing was shared. The request had already closed on the hub, so your reason was not passed on.",
     revoking: ask.grant
       ? "The copy is still readable: the hub has not confirmed your revoke. Docket keeps trying."
       : "The hub has not confirmed that this request is closed. Docket keeps trying.",
     revoked: gone,
     lapsed: ask.grant
-      ? "Your grant reached the hub after the request had lapsed. The hub kept nothing."
+      ? "The request lapsed before your grant reached the hub. The hub kept nothing."
       : "Nobody answered in time. Nothing was shared.",
     expired: `The grant ended on ${end}. ${gone}`,
     withdrawn: `The request was withdrawn. ${gone}`,

@@ -1,5 +1,5 @@
 import { assertUncut, type Device, holds, isDiskFull, type SyncMemo } from "../consent/device";
-import type { LogEvent } from "../consent/events";
+import type { Grant, LogEvent, RevokeCause } from "../consent/events";
 import type { AskRecord, State } from "../consent/state";
 import type { SyncReply } from "../protocol/wire";
 import { type HubClient, HubError } from "./hub-client";
@@ -39,8 +39,10 @@ export async function exchange(device: Device, hub: HubClient): Promise<LogEvent
   const memo = await device.memo();
   const before = await device.state();
   const reply = await hub.sync(requestFor(before, memo, device.now() + memo.clockOffset)).catch(async (error) => {
-    if (error instanceof HubError && error.code === "device-removed")
+    if (error instanceof HubError && error.code === "device-removed") {
       await device.recordClosing((state) => (state.unlinked ? [] : [{ type: "unlinked" }]));
+      await device.sweepSpool();
+    }
     throw error;
   });
   const next = await memoAfter(device, memo, reply);
@@ -59,36 +61,37 @@ export async function exchange(device: Device, hub: HubClient): Promise<LogEvent
 const isUndelivered = (ask: AskRecord | undefined): boolean =>
   Boolean(ask?.grant) && !ask?.closed && ask?.hubState === "waiting";
 
+async function upload(device: Device, hub: HubClient, askId: string, grant: Grant): Promise<LogEvent[]> {
+  const undelivered = (state: State): boolean => isUndelivered(state.asks.get(askId));
+  const close = (cause: RevokeCause): Promise<LogEvent[]> =>
+    recordReply(device, (state) => (undelivered(state) ? [{ type: "revoked", askId, cause }] : []));
+  const bytes = await device.spooled(askId, grant.digest);
+  if (!bytes) return close("copy-lost");
+  // Another window may have revoked it while the file was read.
+  if (!undelivered(await device.state())) return [];
+  try {
+    const { digest, endsAt, signature, automatic } = grant;
+    const theirs = await hub.grant(askId, { digest, endsAt, signature, automatic: `${automatic}` }, bytes);
+    return await recordReply(device, (state) => (theirs.id === askId ? eventsForAsk(state, theirs) : []));
+  } catch (error) {
+    if (error instanceof HubError && error.code === "grant-refused") return close("hub-refused");
+    throw error;
+  }
+}
+
 /** Uploads the frozen bytes of each grant that the hub still waits for. Nothing else in Docket sends transcript text. */
 export async function deliver(device: Device, hub: HubClient): Promise<LogEvent[]> {
   const events: LogEvent[] = [];
-  for (const { id: askId, grant } of [...(await device.state()).asks.values()].filter(isUndelivered)) {
-    if (!grant) continue;
-    const undelivered = (state: State): boolean => isUndelivered(state.asks.get(askId));
-    const bytes = await device.spooled(askId, grant.digest);
-    if (!bytes) {
-      events.push(
-        ...(await recordReply(device, (state) =>
-          undelivered(state) ? [{ type: "revoked", askId, cause: "copy-lost" }] : [],
-        )),
-      );
-      continue;
-    }
-    // Another window may have revoked it while the file was read.
-    if (!undelivered(await device.state())) continue;
+  const failures: unknown[] = [];
+  for (const { id, grant } of [...(await device.state()).asks.values()].filter(isUndelivered)) {
     try {
-      const { digest, endsAt, signature, automatic } = grant;
-      const theirs = await hub.grant(askId, { digest, endsAt, signature, automatic: `${automatic}` }, bytes);
-      events.push(...(await recordReply(device, (state) => (theirs.id === askId ? eventsForAsk(state, theirs) : []))));
+      if (grant) events.push(...(await upload(device, hub, id, grant)));
     } catch (error) {
-      if (!(error instanceof HubError) || error.code !== "grant-refused") throw error;
-      events.push(
-        ...(await recordReply(device, (state) =>
-          undelivered(state) ? [{ type: "revoked", askId, cause: "hub-refused" }] : [],
-        )),
-      );
+      // One that a proxy finds too large must not keep back the rest.
+      failures.push(error);
     }
   }
   await device.sweepSpool();
+  if (failures.length) throw failures[0];
   return events;
 }

@@ -83,6 +83,7 @@ export class HubClient {
       });
       json = parsed(await textOf(response));
     } catch (error) {
+      if (error instanceof DocketError) throw error;
       const { name, message, cause } = error as Error;
       throw new HubError(
         `The hub at ${this.origin} could not be reached (${name === "TimeoutError" ? `no answer in ${seconds} seconds` : (codeOf(cause) ?? message)}).`,

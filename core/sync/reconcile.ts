@@ -17,7 +17,8 @@ function reportOf(incident: IncidentRecord): Report {
     commit,
     severity,
     timesSeen,
-    authorEmail,
+    // Git sets no limit, and a report that the hub refuses would take the closings beside it down too.
+    authorEmail: authorEmail.slice(0, 320),
     authored,
     agentSession,
     sessionRef,
@@ -51,7 +52,8 @@ export function requestFor(state: State, memo: SyncMemo, hubNow: number): SyncRe
 function admits(state: State, ask: Ask): boolean {
   const incident = state.incidents.get(ask.incidentId);
   if (!incident || (ask.sessionRef !== null && ask.sessionRef !== incident.sessionRef)) return false;
-  return ask.state === "waiting" || ask.state === "lapsed";
+  // One that closed before this machine heard of it counts too: auto-grant must know of a denial made on the hub.
+  return ask.state !== "granted" && ask.digest === null;
 }
 
 /** What the hub's word on one ask adds to the log. It can confirm or close. It can never grant. */
@@ -61,7 +63,7 @@ export function eventsForAsk(state: State, theirs: Ask, wasDelivered = false): L
   const ours = state.asks.get(askId);
   const confirmed: LogEvent = { type: "confirmed", askId, state: hubState, endsAt };
   if (!ours)
-    return admits(state, theirs) ? [{ type: "asked", question }, ...(hubState === "lapsed" ? [confirmed] : [])] : [];
+    return admits(state, theirs) ? [{ type: "asked", question }, ...(isClosed(hubState) ? [confirmed] : [])] : [];
   const events: LogEvent[] = [];
   const known = new Set(ours.reads.map(({ id, at }) => `${id} ${at}`));
   for (const read of reads)

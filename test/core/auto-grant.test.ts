@@ -80,3 +80,33 @@ test("it skips a commit by someone else", async () => {
   const { incident } = await start();
   expect(await incident("critical", "--author", "Other <other@example.com>")).toBe("waiting");
 });
+
+test("it skips a session that was denied on the hub before this machine heard of the ask", async () => {
+  const { team, laptop, incident } = await start();
+  const askId = await team.ask(await laptop.report());
+  await laptop.visitor.visit(`/me/asks/${askId}/deny`, { reason: "It is private." });
+  expect([await incident(), await laptop.status(askId)]).toEqual(["waiting", "denied"]);
+});
+
+test("it gives way to a cycle that is unticked while the session is being scrubbed", async () => {
+  const { laptop, incident } = await start();
+  const preview = laptop.work.preview.bind(laptop.work);
+  laptop.work.preview = async (subject) => {
+    const result = await preview(subject);
+    await laptop.machine.drafts.update(subject.session, () => ({
+      ticks: { ticked: [], unticked: [result.rows[1].id] },
+    }));
+    return result;
+  };
+  expect(await incident()).toBe("waiting");
+});
+
+test("it is announced before the upload, which the window may not outlive", async () => {
+  const { laptop, incident } = await start();
+  let announced;
+  laptop.network = (url, _init, forward) => {
+    if (url.includes("/grant")) announced = laptop.announced.filter(({ type }) => type === "granted").length;
+    return forward();
+  };
+  expect([await incident(), announced]).toEqual(["granted", 1]);
+});

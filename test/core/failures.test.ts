@@ -2,10 +2,13 @@ import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync, statSync
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { entryStatement, hashOf } from "../../core/consent/chain";
-import { revoke, setSwitch } from "../../core/consent/decisions";
+import { deny, revoke, setSwitch } from "../../core/consent/decisions";
 import { DeviceKey } from "../../core/consent/device-key";
+import { statusInWords } from "../../core/consent/status-words";
 import { randomId } from "../../core/protocol/ids";
+import { DAY } from "../../core/words";
 import { Work } from "../../core/work/work";
+import { gitIn } from "../support/files";
 import { Team } from "../support/team";
 
 async function start() {
@@ -16,6 +19,11 @@ async function start() {
 const everyFile = (folder) =>
   readdirSync(folder, { recursive: true }).map((name) => `${name} ${statSync(join(folder, name)).mtimeMs}`);
 const lines = (laptop) => readFileSync(laptop.log, "utf8").split(/(?<=\n)/);
+
+function amended(laptop, ...options) {
+  gitIn(laptop.repo)("commit", "--amend", ...options);
+  return "HEAD";
+}
 
 /** Makes the hub say something else. */
 function lie(laptop, change) {
@@ -263,4 +271,78 @@ test("the log holds no transcript text, and only its owner can read the folder",
   await laptop.granted();
   expect(lines(laptop).join("")).not.toMatch(/knee|staging|in a hurry/);
   if (process.platform !== "win32") expect(statSync(laptop.device.folder).mode & 0o777).toBe(0o700);
+});
+
+test("a denial that arrives after the lapse is not said to have been seen", async () => {
+  const { team, laptop } = await start();
+  const askId = await laptop.asked();
+  await deny(laptop.device, askId, "It is private.");
+  team.skew += 3 * DAY;
+  await laptop.machine.check();
+  const ask = (await laptop.device.state()).asks.get(askId);
+  expect((await team.row(askId)).denial).toBe(null);
+  expect(statusInWords(ask, await laptop.status(askId), team.now())).not.toContain("can see your reason");
+});
+
+describe("nothing holds up a decision", () => {
+  test("a revoke is retried while an upload hangs", async () => {
+    const { team, laptop } = await start();
+    const granted = await laptop.granted();
+    const next = await laptop.asked();
+    await laptop.grant(next);
+    let uploading;
+    const finish = await new Promise((started) => {
+      laptop.network = async (url, _init, forward) => {
+        if (url.includes("/grant")) await new Promise((resolve) => started(resolve));
+        return forward();
+      };
+      uploading = laptop.machine.check();
+    });
+    await revoke(laptop.device, granted);
+    const retry = laptop.machine.check();
+    await expect.poll(async () => (await team.read(granted)).status, { timeout: 5000 }).toBe(410);
+    finish();
+    await Promise.all([uploading, retry]);
+  });
+
+  test("a grant that cannot get through does not keep back the next", async () => {
+    const { laptop } = await start();
+    const stuck = await laptop.asked();
+    const next = await laptop.team.ask(await laptop.report("high", amended(laptop, "-m", "Another")));
+    await laptop.machine.check();
+    for (const askId of [stuck, next]) await laptop.grant(askId);
+    laptop.network = (url, _init, forward) => (url.includes(stuck) ? new Response("", { status: 413 }) : forward());
+    await expect(laptop.machine.check()).rejects.toThrow("status 413");
+    expect([await laptop.status(stuck), await laptop.status(next)]).toEqual(["sending", "granted"]);
+  });
+
+  test("a commit with an overlong address does not stop a revoke", async () => {
+    const { team, laptop } = await start();
+    const askId = await laptop.granted();
+    await revoke(laptop.device, askId);
+    await laptop.report("high", amended(laptop, "--no-edit", "--author", `A <${"a".repeat(400)}@example.com>`));
+    expect((await team.read(askId)).status).toBe(410);
+  });
+});
+
+test("switching sync off during a check stops the upload that would have followed", async () => {
+  const { laptop } = await start();
+  const askId = await laptop.asked();
+  await laptop.grant(askId);
+  laptop.network = (_url, _init, forward) => {
+    laptop.syncEnabled = false;
+    return forward();
+  };
+  await expect(laptop.machine.check()).rejects.toThrow("Sync is switched off");
+  expect(laptop.sent.join()).not.toContain("/grant");
+});
+
+test("a machine that was removed deletes the bytes that it had frozen, and asks the hub nothing more", async () => {
+  const { team, laptop } = await start();
+  await laptop.grant(await laptop.asked());
+  await team.owner.visit(`/team/${laptop.visitor.member.id}/remove`, {});
+  await expect(laptop.machine.check()).rejects.toThrow("was removed");
+  const sent = laptop.sent.length;
+  await laptop.machine.tell();
+  expect([readdirSync(join(laptop.device.folder, "spool")), laptop.sent.length]).toEqual([[], sent]);
 });

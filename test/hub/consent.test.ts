@@ -1,4 +1,6 @@
-import { expect, test } from "vitest";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
 import { deny, revoke, setSwitch } from "../../core/consent/decisions";
 import { DeviceKey } from "../../core/consent/device-key";
 import { sha256 } from "../../core/protocol/ids";
@@ -225,4 +227,88 @@ test("a link code works once, however it is typed", async () => {
   await expect(laptop.machine.link("http://hub.example.com", code, "A", true)).rejects.toThrow("https://");
   await laptop.machine.link(`${ORIGIN}/me`, ` ${code.toLowerCase().replaceAll("-", " ")}`, "A", true);
   await expect(laptop.machine.link(ORIGIN, code, "B", true)).rejects.toThrow("wrong, used");
+});
+
+test("a denial with a character that the database refuses does not hold up a revoke", async () => {
+  const { team, laptop } = await start();
+  const granted = await laptop.granted();
+  const waiting = await team.ask(laptop.incidentId);
+  await laptop.machine.check();
+  await deny(laptop.device, waiting, "Pasted\0 text");
+  await revoke(laptop.device, granted);
+  await laptop.machine.check();
+  expect([(await team.row(waiting)).denial, (await team.read(granted)).status]).toEqual(["Pasted text", 410]);
+});
+
+describe("a database restored from a backup", () => {
+  test.each([
+    ["the hub restarts", (team) => team.restart()],
+    ["the hub keeps running", () => undefined],
+  ])("serves no grant that was revoked since, when %s", async (_name, then) => {
+    const { team, laptop } = await start();
+    const askId = await laptop.granted();
+    const restore = await team.backup();
+    await laptop.visitor.visit(`/me/asks/${askId}/revoke`, {});
+    await restore();
+    await then(team);
+    expect((await team.read(askId)).status).toBe(410);
+    await keepHouse(team.hub);
+    expect(await copies(team)).toEqual([]);
+  });
+
+  test("is mended by the machine when the hub has lost its own note too", async () => {
+    const { team, laptop } = await start();
+    const askId = await laptop.granted();
+    const restore = await team.backup();
+    await revoke(laptop.device, askId);
+    await laptop.machine.check();
+    await restore();
+    rmSync(join(team.data, "audit-head.json"));
+    await team.restart();
+    await laptop.machine.check();
+    expect([(await team.read(askId)).status, (await laptop.device.state()).cuts.length]).toEqual([410, 1]);
+  });
+
+  test("does not take a revoked grant again from a machine that never heard that it arrived", async () => {
+    const { team, laptop } = await start();
+    const askId = await laptop.asked();
+    const restore = await team.backup();
+    await laptop.grant(askId);
+    laptop.network = async (url, _init, forward) => {
+      const response = await forward();
+      return url.includes("/grant") ? Response.error() : response;
+    };
+    await expect(laptop.machine.check()).rejects.toThrow();
+    await laptop.visitor.visit(`/me/asks/${askId}/revoke`, {});
+    await restore();
+    await team.restart();
+    laptop.goOnline();
+    await laptop.machine.check();
+    expect([(await team.read(askId)).status, await copies(team)]).toEqual([410, []]);
+  });
+
+  test("does not reopen an ask that was denied on the hub", async () => {
+    const { team, laptop } = await start();
+    const askId = await laptop.asked();
+    const restore = await team.backup();
+    await laptop.visitor.visit(`/me/asks/${askId}/deny`, { reason: "Laptop lost" });
+    await restore();
+    await team.restart();
+    await laptop.grant(askId);
+    await laptop.machine.check();
+    expect([(await team.row(askId)).state, laptop.sent.join().includes("/grant")]).toEqual(["withdrawn", false]);
+  });
+
+  test("lets a machine that it no longer knows unlink, and link again", async () => {
+    const team = await Team.start();
+    const laptop = new Laptop(team, await team.member("member"));
+    const restore = await team.backup();
+    await laptop.link();
+    await restore();
+    await expect(laptop.machine.check()).rejects.toThrow("does not know this device");
+    expect((await laptop.device.state()).unlinked).toBe(false);
+    await laptop.machine.unlink();
+    await laptop.link();
+    await laptop.machine.check();
+  });
 });
