@@ -1,6 +1,5 @@
 import { mkdir, readdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
-import writeFileAtomic from "write-file-atomic";
 import { codeOf, DocketError } from "../errors";
 import { sha256 } from "../protocol/ids";
 import { DEFAULT_SETTINGS } from "../protocol/terms";
@@ -10,6 +9,7 @@ import { DamagedLog } from "./chain";
 import type { DeviceKey } from "./device-key";
 import type { Entry, LogEvent } from "./events";
 import { Log } from "./log";
+import { replaceFile } from "./replace-file";
 import { reduce, type State } from "./state";
 
 /** What the last successful check learned. Losing it costs one fuller check. */
@@ -76,7 +76,7 @@ export class Device {
   }
 
   saveMemo(memo: SyncMemo): Promise<void> {
-    return writeFileAtomic(join(this.folder, MEMO_FILE), JSON.stringify(memo), { mode: 0o600, fsync: false });
+    return replaceFile(join(this.folder, MEMO_FILE), JSON.stringify(memo));
   }
 
   async state(): Promise<State> {
@@ -117,7 +117,7 @@ export class Device {
 
   async spool(askId: string, bytes: Uint8Array): Promise<void> {
     await mkdir(join(this.folder, "spool"), { recursive: true, mode: 0o700 });
-    await writeFileAtomic(join(this.folder, "spool", askId), Buffer.from(bytes), { mode: 0o600 });
+    await replaceFile(join(this.folder, "spool", askId), bytes);
   }
 
   /** The frozen bytes of a grant, if they are still exactly what was signed. */

@@ -1,9 +1,9 @@
 import { mkdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
-import writeFileAtomic from "write-file-atomic";
 import { codeOf, DocketError } from "../errors";
 import { keptName } from "../sessions/kept";
 import { type SessionKey, sameSession } from "../sessions/model";
+import { replaceFile } from "./replace-file";
 import type { State } from "./state";
 import type { Row } from "./tally";
 
@@ -51,9 +51,7 @@ export class Drafts {
     const result = this.turn.then(async () => {
       const draft = (await this.load(session)) ?? { marked: [] };
       await mkdir(this.folder, { recursive: true, mode: 0o700 });
-      await writeFileAtomic(join(this.folder, keptName(session)), JSON.stringify({ ...draft, ...change(draft) }), {
-        mode: 0o600,
-      });
+      await replaceFile(join(this.folder, keptName(session)), JSON.stringify({ ...draft, ...change(draft) }));
     });
     this.turn = result.catch(() => undefined);
     return result;

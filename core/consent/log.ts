@@ -51,7 +51,8 @@ export class Log {
 
   /** Holds back some disk, so that a revoke can still be written once the rest is full. */
   async keepReserve(): Promise<void> {
-    await writeFile(this.reserve, Buffer.alloc(RESERVE), { flag: "wx", mode: 0o600 }).catch(() => undefined);
+    if ((await stat(this.reserve).catch(() => undefined))?.size !== RESERVE)
+      await writeFile(this.reserve, Buffer.alloc(RESERVE), { mode: 0o600 }).catch(() => undefined);
   }
 
   async spendReserve(): Promise<void> {

@@ -1,9 +1,9 @@
 import { mkdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
-import writeFileAtomic from "write-file-atomic";
 import { Device, readMemo } from "../consent/device";
 import { DeviceKey } from "../consent/device-key";
 import { LOG_VERSION } from "../consent/events";
+import { replaceFile } from "../consent/replace-file";
 import { codeOf, DocketError } from "../errors";
 import { trustedAddress } from "../origin";
 import { type Fetch, HubClient } from "./hub-client";
@@ -85,7 +85,7 @@ export async function link(
     { type: "delegation", on: delegation },
   ]);
   await device.saveMemo({ ...(await readMemo(folder)), clockOffset: now - around.now() });
-  await writeFileAtomic(pointerFile(around), JSON.stringify({ deviceId, hub } satisfies Pointer), { mode: 0o600 });
+  await replaceFile(pointerFile(around), JSON.stringify({ deviceId, hub } satisfies Pointer));
 }
 
 /** Forgets the link. The log stays, as the record of what was shared. */
