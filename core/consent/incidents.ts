@@ -11,6 +11,8 @@ export interface Sighting {
   severity: Severity;
   /** A case from the hub was already counted there. */
   caseId?: string;
+  /** Every window notices the same revert, so it counts only if the incident is new. */
+  revert?: boolean;
 }
 
 const plain = ({ firstSeq: _first, revision: _revision, ...incident }: IncidentRecord): Incident => incident;
@@ -18,7 +20,7 @@ const plain = ({ firstSeq: _first, revision: _revision, ...incident }: IncidentR
 export async function recordIncident(
   device: Device,
   finding: Finding,
-  { severity, caseId }: Sighting,
+  { severity, caseId, revert }: Sighting,
 ): Promise<Incident> {
   const id = incidentId(finding.repo, finding.commit);
   let incident!: Incident;
@@ -38,7 +40,7 @@ export async function recordIncident(
       severity: SEVERITIES[
         Math.max(SEVERITIES.indexOf(severity), SEVERITIES.indexOf(known?.severity ?? "low"))
       ] as Severity,
-      timesSeen: (known?.timesSeen ?? 0) + (caseId ? 0 : 1),
+      timesSeen: (known?.timesSeen ?? 0) + (caseId || (revert && known) ? 0 : 1),
     };
     return [{ type: "incident", incident }];
   });

@@ -63,6 +63,7 @@ export class Cases {
       for (const commit of await revertedSince(root, Math.max(linkedAt, device.now() - 14 * DAY))) {
         await attempt(incidentId(repo, commit), () => this.work.locate(this.places(), root, { commit }), {
           severity: "medium",
+          revert: true,
         });
       }
     }

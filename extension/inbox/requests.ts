@@ -45,9 +45,7 @@ export async function answer(
     case "reload":
       return reviewer.reload(request.rawFidelity);
     case "ticks":
-      return drafts.update(reviewer.current(request.digest).session, () => ({
-        ticks: { ticked: request.ticked, unticked: request.unticked },
-      }));
+      return reviewer.tick(request.digest, request);
     case "search":
       return options.work.search(reviewer.current(request.digest), request.query, request.toolOutput);
     case "expand":

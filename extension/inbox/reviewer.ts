@@ -14,6 +14,8 @@ export interface Target {
 export class Reviewer {
   private target: Target | undefined;
   private seen: Seen | undefined;
+  /** What is unticked on this page. The saved draft may lack it: a save can fail, and other windows save too. */
+  private unticked: string[] = [];
   private turn = 0;
 
   constructor(
@@ -27,6 +29,7 @@ export class Reviewer {
       JSON.stringify(each && [each.askId, each.session?.agent, each.session?.id]);
     if (name(target) === name(this.target)) return;
     this.target = target;
+    this.unticked = [];
     void this.reload(false);
   }
 
@@ -54,7 +57,7 @@ export class Reviewer {
       this.post({
         phase: "ready",
         preview,
-        unticked,
+        unticked: [...new Set([...unticked, ...this.unticked])],
         marks: draft?.marked.length ?? 0,
         rawFidelity: subject.options.rawFidelity ?? false,
       });
@@ -76,6 +79,12 @@ export class Reviewer {
   current(digest: string, askId = this.target?.askId): Seen {
     if (this.seen?.digest !== digest || askId !== this.target?.askId) throw new DocketError(PREVIEW_CHANGED);
     return this.seen;
+  }
+
+  async tick(digest: string, { ticked, unticked }: { ticked: string[]; unticked: string[] }): Promise<void> {
+    const { session } = this.current(digest);
+    this.unticked = unticked;
+    await this.desk.machine.drafts.update(session, () => ({ ticks: { ticked, unticked } }));
   }
 
   async mark(digest: string, passages: string[]): Promise<void> {

@@ -4,10 +4,12 @@ import { describe, expect, test } from "vitest";
 import { entryStatement, hashOf } from "../../core/consent/chain";
 import { deny, revoke, setSwitch } from "../../core/consent/decisions";
 import { DeviceKey } from "../../core/consent/device-key";
+import { chooseSession } from "../../core/consent/incidents";
 import { statusInWords } from "../../core/consent/status-words";
 import { randomId } from "../../core/protocol/ids";
 import { DAY } from "../../core/words";
 import { Work } from "../../core/work/work";
+import { Reviewer } from "../../extension/inbox/reviewer";
 import { gitIn } from "../support/files";
 import { Team } from "../support/team";
 
@@ -345,4 +347,65 @@ test("a machine that was removed deletes the bytes that it had frozen, and asks 
   const sent = laptop.sent.length;
   await laptop.machine.tell();
   expect([readdirSync(join(laptop.device.folder, "spool")), laptop.sent.length]).toEqual([[], sent]);
+});
+
+test("a preview that is made again keeps this window's unticks, whatever another window has saved", async () => {
+  const { laptop } = await start();
+  const askId = await laptop.asked();
+  const { session, digest, ticked } = await laptop.approval(askId);
+  let review;
+  const reviewer = new Reviewer({ machine: laptop.machine, snapshot: await laptop.machine.snapshot() }, (posted) => {
+    review = posted;
+  });
+  reviewer.follow({ askId, session });
+  await expect.poll(() => review.phase).toBe("ready");
+  await reviewer.tick(digest, { ticked: ticked.toSpliced(1, 1), unticked: [ticked[1]] });
+  await laptop.window().drafts.update(session, () => ({ ticks: { ticked, unticked: [] } }));
+  await reviewer.mark(digest, ["staging"]);
+  expect(review.unticked).toEqual([ticked[1]]);
+});
+
+test("two windows that notice one revert count it once", async () => {
+  const { laptop } = await start();
+  laptop.skew = -5000;
+  await laptop.link();
+  gitIn(laptop.repo)("revert", "--no-edit", "HEAD");
+  await Promise.all([laptop.machine.check(), laptop.window().check()]);
+  expect([...(await laptop.device.state()).incidents.values()].map(({ timesSeen }) => timesSeen)).toEqual([1]);
+});
+
+test("a revoke that lands while the frozen bytes are being read stops their upload", async () => {
+  const { laptop } = await start();
+  const askId = await laptop.asked();
+  await laptop.grant(askId);
+  const spooled = laptop.device.spooled.bind(laptop.device);
+  laptop.device.spooled = async (...args) => {
+    const bytes = await spooled(...args);
+    await revoke(await laptop.window().device(), askId);
+    return bytes;
+  };
+  await laptop.machine.check();
+  expect([await laptop.status(askId), laptop.sent.join().includes("/grant")]).toEqual(["revoked", false]);
+});
+
+test("a preview cannot be granted once its session has been disputed", async () => {
+  const { laptop } = await start();
+  const askId = await laptop.asked();
+  const approval = await laptop.approval(askId);
+  await chooseSession(laptop.device, laptop.incidentId, null);
+  await expect(laptop.machine.grant(askId, approval)).rejects.toThrow("no longer about the session");
+});
+
+test("a slow reply from before a grant was delivered does not close it", async () => {
+  const { laptop } = await start();
+  const askId = await laptop.asked();
+  await laptop.grant(askId);
+  laptop.network = async (_url, _init, forward) => {
+    const response = await forward();
+    laptop.goOnline();
+    await laptop.window().check();
+    return response;
+  };
+  await laptop.machine.check();
+  expect(await laptop.status(askId)).toBe("granted");
 });

@@ -312,3 +312,30 @@ describe("a database restored from a backup", () => {
     await laptop.machine.check();
   });
 });
+
+test("a grant is cut to the team's limit when that was shortened before it arrived", async () => {
+  const { team, laptop } = await start();
+  const askId = await laptop.asked();
+  await laptop.grant(askId);
+  await team.owner.visit("/settings", { name: "Team", lapseDays: 3, grantDays: 1, severityFloor: "high" });
+  await laptop.machine.check();
+  const { ends_at } = await team.row(askId);
+  expect(ends_at).toBeLessThanOrEqual(team.now() + DAY);
+  expect((await laptop.device.state()).asks.get(askId).endsAt).toBe(ends_at);
+});
+
+test("a poll that is overtaken inside the hub does not undo a switch", async () => {
+  const { team, laptop } = await start();
+  const incidentId = await laptop.report();
+  await setSwitch(laptop.device, "auto-grant", true);
+  const { polling } = team.hub;
+  const poll = polling.poll.bind(polling);
+  polling.poll = async (...args) => {
+    polling.poll = poll;
+    await setSwitch(laptop.device, "delegation", false);
+    await laptop.window().check();
+    return poll(...args);
+  };
+  await laptop.machine.tell();
+  await expect(team.ask(incidentId)).rejects.toThrow("switched off requests");
+});
