@@ -16,8 +16,8 @@ function readWitness(file: string): AuditHead | undefined {
 }
 
 /**
- * Opens the team's data. Each time an ask closes, the audit head is noted in a file outside the database, so that a
- * database swapped for an older one is noticed before anything is served from it.
+ * Opens the team's data. Each time an ask is granted or closes, the audit head is noted in a file outside the database,
+ * so that a database swapped for an older one is noticed before anything is served from it.
  */
 export async function openStore(
   dataFolder: string,
@@ -31,14 +31,14 @@ export async function openStore(
     try {
       if (head.at >= (readWitness(witness)?.at ?? 0)) writeFileAtomic.sync(witness, JSON.stringify(head));
     } catch {
-      // The ask is closed, and saying otherwise would be false. Machines keep the head too.
+      // The change is committed, and saying otherwise would be false. Machines keep the head too.
     }
   };
   const store = new Store(await connect(dataFolder, env.DATABASE_URL), vault, now, { note, mend: mendCut });
   try {
     await store.initialise();
     const head = readWitness(witness);
-    if (head && !(await noticeCut(store, head))) store.lastClosing = head;
+    if (head && !(await noticeCut(store, head))) store.lastWitnessed = head;
     return store;
   } catch (error) {
     await store.db.destroy();

@@ -26,7 +26,7 @@ export async function holdsHead(db: Db, { seq, hash }: AuditHead): Promise<boole
 
 /** What keeps a closing final when the database is swapped for an older one. */
 export interface Witness {
-  /** Keeps the head of a closing outside the database. */
+  /** Keeps a head outside the database. */
   note(head: AuditHead): void;
   /** Called first in a change to a database that lacks that head. */
   mend(change: Change, head: AuditHead): Promise<void>;
@@ -34,8 +34,8 @@ export interface Witness {
 
 /** One transaction, holding the team's write lock. */
 export class Change {
-  /** Set when an ask or a grant closes, so that the head is noted outside the database. */
-  closedAsk = false;
+  /** Set when an ask is granted or closes, so that the head is noted outside the database. */
+  needsWitness = false;
   casesChanged = false;
 
   constructor(
@@ -76,8 +76,8 @@ export class Change {
 }
 
 export class Store {
-  /** The head at this instance's latest closing. A database that lacks it was restored under the running hub. */
-  lastClosing: AuditHead | undefined;
+  /** The head that this instance last noted. A database that lacks it was restored under the running hub. */
+  lastWitnessed: AuditHead | undefined;
   private sealed: AuditHead | undefined;
 
   constructor(
@@ -129,19 +129,19 @@ export class Store {
     const [result, change] = await this.db.transaction().execute(async (db) => {
       const team = await db.updateTable("team").set({ id: 1 }).returningAll().executeTakeFirstOrThrow();
       const current = new Change(db, this.vault, this.now(), team);
-      const { lastClosing } = this;
-      if (lastClosing && !(await holdsHead(db, lastClosing))) {
-        await this.witness?.mend(current, lastClosing);
-        current.closedAsk = true;
+      const { lastWitnessed } = this;
+      if (lastWitnessed && !(await holdsHead(db, lastWitnessed))) {
+        await this.witness?.mend(current, lastWitnessed);
+        current.needsWitness = true;
       }
       const outcome = await apply(current);
       if (current.casesChanged) team.cases_seq = team.audit_seq;
       await db.updateTable("team").set(team).execute();
       return [outcome, current] as const;
     });
-    if (change.closedAsk) {
-      this.lastClosing = this.headOf(change.team);
-      this.witness?.note(this.lastClosing);
+    if (change.needsWitness) {
+      this.lastWitnessed = this.headOf(change.team);
+      this.witness?.note(this.lastWitnessed);
     }
     return result;
   }

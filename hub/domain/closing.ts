@@ -35,7 +35,7 @@ export async function closeAsk(
     .where("id", "=", ask.id)
     .execute();
   await change.db.deleteFrom("copies").where("ask_id", "=", ask.id).execute();
-  change.closedAsk = true;
+  change.needsWitness = true;
   await notify(change, closed);
   return closed;
 }

@@ -69,6 +69,8 @@ export async function acceptGrant(
     };
     await db.updateTable("asks").set(granted).where("id", "=", askId).execute();
     await db.insertInto("copies").values(copy).execute();
+    // The clock will close it without a write, and a restore must not leave it waiting again.
+    change.needsWitness = true;
     await notify(change, granted);
     return settled(change, granted);
   });

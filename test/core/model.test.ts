@@ -10,6 +10,7 @@ vi.mock("node:fs/promises", async () => (await import("../support/model/direct-f
 const SEQUENCES = Number(process.env.SEQUENCES ?? 1000);
 const FIRST_SEED = Number(process.env.FIRST_SEED ?? 1);
 const STEPS = 16;
+const MOST_FAILURES = 5;
 
 /** The log is flushed at every entry, which costs nothing in memory. */
 function useMemoryForScratch() {
@@ -41,8 +42,7 @@ async function play(stage, seed) {
     faults.push(error.stack);
   }
   world.end();
-  if (faults.length)
-    throw new Error(`${faults[0]}\nRepeat it with FIRST_SEED=${seed} SEQUENCES=1. The steps:\n${played.join("\n")}`);
+  return faults.slice(0, 1).map((fault) => `${fault} (FIRST_SEED=${seed} SEQUENCES=1: ${played.join(", ")})`);
 }
 
 test(
@@ -50,7 +50,10 @@ test(
   async () => {
     useMemoryForScratch();
     const stage = await makeStage();
-    for (let seed = FIRST_SEED; seed < FIRST_SEED + SEQUENCES; seed++) await play(stage, seed);
+    const failures = [];
+    for (let seed = FIRST_SEED; seed < FIRST_SEED + SEQUENCES && failures.length < MOST_FAILURES; seed++)
+      failures.push(...(await play(stage, seed)));
+    expect(failures.join("\n")).toBe("");
     if (SEQUENCES >= 1000)
       expect([...stage.reached].sort().join(" ")).toBe(
         "auto-grant denied denying expired granted lapsed overdue read restore returned revoked revoking sending waiting withdrawn",

@@ -339,3 +339,15 @@ test("a poll that is overtaken inside the hub does not undo a switch", async () 
   await laptop.machine.tell();
   await expect(team.ask(incidentId)).rejects.toThrow("switched off requests");
 });
+
+test("a restore does not turn a grant that has ended back into a waiting ask", async () => {
+  const { team, laptop } = await start();
+  const askId = await laptop.asked();
+  const restore = await team.backup();
+  await laptop.grant(askId, [], { endsAt: team.now() + HOUR });
+  await laptop.machine.check();
+  team.skew += HOUR;
+  await restore();
+  await team.restart();
+  expect((await team.row(askId)).state).toBe("withdrawn");
+});

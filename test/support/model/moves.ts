@@ -20,6 +20,9 @@ const asksOn = (laptop) => [...(laptop.snapshot?.state.asks.values() ?? [])];
 const unanswered = (ask) => !ask.closed && !ask.grant;
 const incidentOf = (world, ask) => world.incidents.find(({ id }) => id === ask.incidentId);
 
+const remove = (team, { deviceId }) =>
+  team.owner.request(`/devices/${deviceId}/remove`, {}, { accept: "application/json" });
+
 function closedByDeveloper(world, { account }, ask) {
   account.closedByDeveloper.add(ask.id);
   if (chosenSession(world.laptop.snapshot.state.incidents.get(ask.incidentId)))
@@ -185,7 +188,8 @@ export const MOVES = {
 
   async removeDevice({ team, laptop, rows }) {
     if (rows.length < 2) return false;
-    await team.owner.request(`/devices/${laptop.deviceId}/remove`, {}, { accept: "application/json" });
+    laptop.removed = true;
+    await remove(team, laptop);
   },
 
   async backUpOrRestore(world) {
@@ -198,6 +202,9 @@ export const MOVES = {
     world.oracle.restored();
     world.reached.add("restore");
     await keepHouse(world.team.hub);
+    await world.judgeHub();
+    // A restore brings back the roster as it was, so the owner has to repeat a removal.
+    for (const laptop of world.laptops) if (laptop.removed) await remove(world.team, laptop);
   },
 };
 

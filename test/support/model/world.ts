@@ -75,7 +75,7 @@ export class World {
     const { team } = world;
     await stage.empty();
     rmSync(join(team.data, "audit-head.json"), { force: true });
-    team.store.lastClosing = undefined;
+    team.store.lastWitnessed = undefined;
     team.skew = 0;
     world.oracle = new Oracle(stage.reached);
     world.network = new Network(team.fetch, world.oracle);
