@@ -1,4 +1,4 @@
-import { DocketError } from "./errors";
+import { DocketError, messageOf } from "./errors";
 
 /** The address of a server that may be sent a credential: HTTPS, or plain HTTP on this machine. */
 export function trustedAddress(address: string): URL {
@@ -8,4 +8,13 @@ export function trustedAddress(address: string): URL {
   const loopback = /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(url.hostname);
   if (url.protocol === "https:" || (url.protocol === "http:" && loopback)) return url;
   throw new DocketError("The address must start with https://. Plain http:// is only for a server on this machine.");
+}
+
+export function addressProblem(address: string): string | undefined {
+  try {
+    trustedAddress(address);
+    return undefined;
+  } catch (error) {
+    return messageOf(error);
+  }
 }

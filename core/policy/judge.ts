@@ -68,6 +68,8 @@ export class Judge {
   readonly fileLimit: (Range & { value: number }) | undefined;
   readonly projectLimit: (Range & { value: number }) | undefined;
   readonly delay: (Range & { value: number }) | undefined;
+  /** The attestations that uploads need, as one text. */
+  readonly attestations: string;
 
   constructor(index: Index) {
     const { policy } = index;
@@ -88,6 +90,10 @@ export class Judge {
     this.fileLimit = smaller("max_artifact_size_bytes", "max_file_size_bytes");
     this.projectLimit = smaller("max_resource_size_bytes", "max_project_size_bytes");
     this.delay = smaller("min_release_age_secs");
+    this.attestations = textsAt(policy, "required_attestations")
+      .map(({ value }) => value)
+      .sort()
+      .join();
     const written = textAt(policy, "allow_versions");
     const specifiers = written && parseSpecifiers(written.value);
     this.versions = written && typeof specifiers === "object" ? { where: written, specifiers } : undefined;

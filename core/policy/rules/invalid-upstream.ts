@@ -11,6 +11,13 @@ export const invalidUpstream: Rule = indexRule("invalid-upstream", "error", (ind
     if (certificate[0] && !certificate[1])
       report(certificate[0], "`client_cert_file` and `client_key_file` go together.");
     const helper = tableAt(upstream, "credential_exec");
+    if (
+      helper &&
+      url &&
+      (position > 0 || URL.canParse(url.value)) &&
+      !(/^https?:/i.test(url.value) && URL.canParse(url.value))
+    )
+      report(url, "With `credential_exec`, `url` must be an http or https URL.");
     const program = textsAt(helper, "argv")[0];
     if (program && !/^(?:\/|[A-Za-z]:[\\/])/.test(program.value))
       report(program, "The helper must be an absolute path.");

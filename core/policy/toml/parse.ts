@@ -44,8 +44,10 @@ class Parser extends Scanner {
     }
   }
 
-  private path(): Key[] | undefined {
-    for (const path: Key[] = []; path.length < DEEPEST; this.at++) {
+  /** With `partial`, a key that ends in a dot is given with an empty last part. */
+  private path(partial = false): Key[] | undefined {
+    const path: Key[] = [];
+    for (; path.length < DEEPEST; this.at++) {
       this.skipSpaces();
       const start = this.at;
       const first = this.text[start];
@@ -61,7 +63,7 @@ class Parser extends Scanner {
       if (this.text[this.at] !== ".") return path;
     }
     this.fault("A key is expected here.");
-    return undefined;
+    return partial && path.length ? [...path, { key: "", start: this.at, end: this.at }] : undefined;
   }
 
   private note(table: Table, { key, start, end }: Key, value: Value): Entry {
@@ -118,7 +120,7 @@ class Parser extends Scanner {
 
   /** False if the value ran into the next statement, which is then where the scanner stands. */
   private pair(into: Table, depth: number): boolean {
-    const path = this.path();
+    const path = this.path(true);
     const last = path?.at(-1);
     const table = path ? this.descend(into, path, "dotted") : into;
     if (!last || this.text[this.at] !== "=") {
