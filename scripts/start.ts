@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -21,6 +21,7 @@ const env = {
   XAUTHORITY: process.env.XAUTHORITY ?? join(homedir(), ".Xauthority"),
 };
 const { repo, commit } = makeSample(home);
+for (const name of ["peryx.toml", "requirements.txt"]) copyFileSync(join("media/sample", name), join(repo, name));
 const hub = await startHubProcess(join(home, "hub"), env);
 const running: Started[] = [hub];
 for (const signal of ["SIGINT", "SIGTERM"]) {
@@ -46,7 +47,12 @@ async function offerLinkCode(): Promise<void> {
   mkdirSync(join(home, "docket"), { recursive: true, mode: 0o700 });
   writeFileSync(
     join(home, "docket/sample-link.json"),
-    JSON.stringify({ hub: hub.url, code: await developer.shownOnce("/me/link-code") }),
+    JSON.stringify({
+      hub: hub.url,
+      policy: join(repo, "peryx.toml"),
+      decisions: resolve("media/sample/decisions.json"),
+      code: await developer.shownOnce("/me/link-code"),
+    }),
   );
 }
 await offerLinkCode();
@@ -74,6 +80,7 @@ Hub, as an owner:          ${ownerLink}
 Or sign in to the hub as ${OWNER.email} or ${DEVELOPER.email} with the password ${password}
 
 Once the editor is open, it links itself, finds the sample session and gets a request.
+It also opens a sample policy: hover its rules to see what a real Peryx decided.
 Ctrl+C stops everything and deletes the sample.`);
 
 // The owner can ask only after the developer's machine has attributed the case. A link code lasts ten minutes.

@@ -1,0 +1,58 @@
+import type * as vscode from "vscode";
+import { type Credential, decisionsAt } from "../../core/decisions/client";
+import type { DecisionPage, Query } from "../../core/decisions/record";
+import { DocketError } from "../../core/errors";
+import type { Source } from "../../language-server/protocol";
+
+export const SECRET = "docket.peryx";
+
+/** The address is stored with the credentials, so that no setting can send them elsewhere. */
+interface Stored {
+  address: string;
+  /** A token belongs to one route. A login has none. */
+  credentials: (Credential & { route?: string | undefined })[];
+}
+
+/** The connection to Peryx. It lives in the editor's secret storage, and the language server never sees a credential. */
+export class PeryxConnection {
+  constructor(private readonly secrets: vscode.SecretStorage) {}
+
+  async source(): Promise<Source | null> {
+    const stored = await this.stored();
+    return stored
+      ? {
+          origin: stored.address,
+          routes: stored.credentials.flatMap(({ route }) => route ?? []),
+          anyRoute: stored.credentials.some(({ route }) => !route),
+        }
+      : null;
+  }
+
+  async fetch(query: Query): Promise<DecisionPage> {
+    const stored = await this.stored();
+    const credential =
+      stored?.credentials.find(({ route }) => route === query.repository) ??
+      stored?.credentials.find(({ route }) => !route);
+    if (!stored || !credential) throw new DocketError('Run "Docket: Connect to Peryx" to give a token for this index.');
+    return decisionsAt(stored.address, credential)(query);
+  }
+
+  async add(address: string, credential: Stored["credentials"][number]): Promise<void> {
+    const stored = await this.stored();
+    const others =
+      stored?.address === address ? stored.credentials.filter(({ route }) => route !== credential.route) : [];
+    await this.secrets.store(
+      SECRET,
+      JSON.stringify({ address, credentials: [...others, credential] } satisfies Stored),
+    );
+  }
+
+  async forget(): Promise<void> {
+    await this.secrets.delete(SECRET);
+  }
+
+  private async stored(): Promise<Stored | undefined> {
+    const text = await this.secrets.get(SECRET);
+    return text ? JSON.parse(text) : undefined;
+  }
+}

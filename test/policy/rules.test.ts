@@ -1,0 +1,82 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { readConfig } from "../../core/policy/config";
+import { lint } from "../../core/policy/lint";
+import { RULES } from "../../core/policy/rules";
+
+const manual = readFileSync("docs/rules.md", "utf8");
+const examples = [...manual.matchAll(/^### (\S+)\n[\s\S]*?```toml\n([\s\S]*?)```/gm)].map(([, name, text]) => [
+  name,
+  text,
+]);
+const findings = (text) => lint(readConfig(text));
+const names = (text) => findings(text).map(({ rule }) => rule);
+const applied = (text, { edits: [{ start, end, text: next }] }) => text.slice(0, start) + next + text.slice(end);
+const HOSTED = '[[index]]\nname = "own"\nhosted = true\n';
+
+test("every rule has an entry in the manual", () => {
+  expect(examples.map(([name]) => name).sort()).toEqual(RULES.map(({ name }) => name).sort());
+});
+
+test.each(examples)(
+  "%s: the manual's example gives that one finding, on the marked range, and its fix mends it",
+  (name, text) => {
+    const marker = /^(.*\n)(#(?=\^)\^+|# *\^+)$/m.exec(text);
+    const start = marker.index + (marker[2][1] === "^" ? 0 : marker[2].indexOf("^"));
+    const [finding, ...others] = findings(text);
+    expect([finding, others]).toMatchObject([{ rule: name, start, end: marker.index + marker[2].length }, []]);
+    if (finding.fix) expect(names(applied(text, finding.fix))).toEqual([]);
+    expect(names(`\uFEFF${text.replaceAll("\n", "\r\n")}`)).toEqual([name]);
+    expect(names(`# docket-ignore-file ${name}\n${text}`)).toEqual(name === "syntax" ? [name] : []);
+  },
+);
+
+test("a correct file gets no finding", () => {
+  expect(names(readFileSync("test/fixtures/complete.peryx.toml", "utf8"))).toEqual([]);
+  expect(names(/```toml\n([\s\S]*?)```/.exec(manual)[1])).toEqual([]);
+});
+
+test("a comment suppresses its own line, or the next key and all of its value, and nothing else", () => {
+  const text = `${HOSTED}[index.policy]\n# docket-ignore glob-in-list, not-a-name\nblock_projects = [\n"a*",\n"b c",\n]\nallow_projects = [\n"c*", # docket-ignore glob-in-list\n"d*",\n]\n`;
+  expect(findings(text).map(({ start, end }) => text.slice(start, end))).toEqual(['"d*"']);
+});
+
+test("every error is reported at once, and one slip does not hide or invent others", () => {
+  const text =
+    'prot = 1\n[[index]]\nname = "a"\nlayers = ["b"\nroute = 3\n[index.policy\nallow_versions = "2"\nblock_projects = ["x" "y"]\nallow_projects = ["unclosed]\nmax_file_size_bytes = 10MB\n';
+  expect(names(text)).toEqual([
+    "unknown-key",
+    "syntax",
+    "unknown-index",
+    "wrong-type",
+    "syntax",
+    "invalid-value",
+    "syntax",
+    "syntax",
+    "syntax",
+    "syntax",
+  ]);
+});
+
+test("keys of an earlier Peryx are rewritten", () => {
+  for (const text of [
+    '[[index]]\nname = "a"\ncached = "https://example.com/simple/"\n',
+    `${HOSTED}upload_token = "example"\n`,
+  ]) {
+    expect(names(text)).toEqual(["renamed-key"]);
+    expect(names(applied(text, findings(text)[0].fix))).toEqual([]);
+  }
+});
+
+test("deep nesting, long chains of layers and keys such as __proto__ are findings, not crashes", () => {
+  expect(names(`port = ${"[".repeat(100_000)}`)).toContain("syntax");
+  expect(names("__proto__ = 1\nconstructor = 2\n")).toEqual(["unknown-key", "unknown-key"]);
+  expect(
+    names(
+      Array.from(
+        { length: 20_000 },
+        (_, at) => `[[index]]\nname = "i${at}"\nlayers = ["i${(at + 1) % 20_000}"]\n`,
+      ).join(""),
+    ),
+  ).toEqual(["layer-cycle"]);
+});
