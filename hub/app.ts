@@ -4,9 +4,12 @@ import { routePath } from "hono/route";
 import { codeOf } from "../core/errors";
 import { version } from "../package.json";
 import { casesApi } from "./api/cases";
+import { decisionsApi } from "./api/decisions";
 import { deviceApi } from "./api/devices";
+import { sentryApi } from "./api/sentry";
 import { invalid } from "./api/shapes";
 import type { Ctx, Env, Hub } from "./context";
+import { observe } from "./observe";
 import { dashboard, refusalPage } from "./pages";
 import { Refusal } from "./refusal";
 
@@ -21,11 +24,12 @@ export function createApp(hub: Hub): OpenAPIHono<Env> {
       if (!result.success) throw invalid(result.error);
     },
   });
+  observe(app, hub);
   app.get("/healthz", async (c) => {
     await hub.store.team().catch(() => Promise.reject(new Refusal(503, "The database does not answer.")));
     return c.json({ status: "ok", version });
   });
-  for (const add of [deviceApi, casesApi]) add(app, hub);
+  for (const add of [deviceApi, casesApi, sentryApi, decisionsApi]) add(app, hub);
   app.openAPIRegistry.registerComponent("securitySchemes", "device", {
     type: "http",
     scheme: "bearer",
@@ -35,6 +39,16 @@ export function createApp(hub: Hub): OpenAPIHono<Env> {
     type: "http",
     scheme: "bearer",
     description: "A token from the hub's Integrations page.",
+  });
+  app.openAPIRegistry.registerComponent("securitySchemes", "decisions", {
+    type: "http",
+    scheme: "basic",
+    description: "The user __token__, and a token for the repository.",
+  });
+  app.openAPIRegistry.registerComponent("securitySchemes", "sentry", {
+    type: "apiKey",
+    in: "header",
+    name: "Sentry-Hook-Signature",
   });
   app.doc31("/openapi.json", { openapi: "3.1.0", info: { title: "Docket hub", version } });
   app.all("/api/*", (c) =>

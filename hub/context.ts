@@ -3,6 +3,7 @@ import type { Context } from "hono";
 import type { Logger } from "pino";
 import type { Member } from "./db/schema";
 import type { Caller, Polling } from "./domain/polling";
+import type { PeryxMirror } from "./integrations/peryx-mirror";
 import type { Limits } from "./limits";
 import type { Store } from "./store";
 
@@ -16,6 +17,7 @@ export interface OidcOptions {
 export interface Hub {
   store: Store;
   polling: Polling;
+  peryx: PeryxMirror;
   limits: Limits;
   log: Logger;
   /** Where people reach the hub, with no trailing slash. */

@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import writeFileAtomic from "write-file-atomic";
 import { AuditHead } from "../core/protocol/wire";
+import { replaceFileSync } from "../core/replace-file";
 import { connect } from "./db/connect";
 import { mendCut, noticeCut } from "./domain/closing";
 import { Store } from "./store";
@@ -29,7 +29,7 @@ export async function openStore(
   const witness = join(dataFolder, "audit-head.json");
   const note = (head: AuditHead): void => {
     try {
-      if (head.at >= (readWitness(witness)?.at ?? 0)) writeFileAtomic.sync(witness, JSON.stringify(head));
+      if (head.at >= (readWitness(witness)?.at ?? 0)) replaceFileSync(witness, JSON.stringify(head));
     } catch {
       // The change is committed, and saying otherwise would be false. Machines keep the head too.
     }

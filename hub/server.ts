@@ -11,6 +11,8 @@ import type { Hub } from "./context";
 import { firstOwnerToken } from "./domain/members";
 import { Polling } from "./domain/polling";
 import { keepHouse, storeLastSyncs } from "./housekeeping";
+import { PeryxMirror } from "./integrations/peryx-mirror";
+import { deliverWebhooks } from "./integrations/webhooks";
 import { Limits } from "./limits";
 import { openStore } from "./open";
 import type { Store } from "./store";
@@ -31,7 +33,14 @@ export interface RunningHub {
   stop(): Promise<void>;
 }
 
-export function hubOf(store: Store, publicUrl: string, assets: string, env: NodeJS.ProcessEnv, log: Logger): Hub {
+export function hubOf(
+  store: Store,
+  publicUrl: string,
+  assets: string,
+  env: NodeJS.ProcessEnv,
+  log: Logger,
+  data?: string,
+): Hub {
   const { DOCKET_OIDC_ISSUER: issuer, DOCKET_OIDC_CLIENT_ID: clientId, DOCKET_OIDC_CLIENT_SECRET: clientSecret } = env;
   if (Boolean(issuer) !== Boolean(clientId))
     throw new DocketError("OpenID Connect needs both DOCKET_OIDC_ISSUER and DOCKET_OIDC_CLIENT_ID.");
@@ -44,6 +53,7 @@ export function hubOf(store: Store, publicUrl: string, assets: string, env: Node
     log,
     oidc,
     polling: new Polling(store),
+    peryx: new PeryxMirror(store, data, Number(env.DOCKET_RETAINED_DECISIONS) || undefined),
     limits: new Limits(env.DOCKET_BEHIND_PROXY === "1"),
     metricsToken: env.DOCKET_METRICS_TOKEN,
   };
@@ -84,10 +94,15 @@ export async function startHub({ host, port, data, assets, env }: ServerOptions)
       assets,
       env,
       pino({ level: env.DOCKET_LOG_LEVEL || "info", base: null }, process.stderr),
+      data,
     );
     server.on("request", getRequestListener(createApp(hub).fetch));
     const token = await firstOwnerToken(store);
-    const jobs = [repeat(hub, MINUTE, keepHouse)];
+    const jobs = [
+      repeat(hub, MINUTE, keepHouse),
+      repeat(hub, 1000, deliverWebhooks),
+      repeat(hub, 5000, ({ peryx }) => peryx.refresh()),
+    ];
     const stop = async (): Promise<void> => {
       const idle = setInterval(() => server.closeIdleConnections(), 50);
       const deadline = setTimeout(() => server.closeAllConnections(), 20_000);

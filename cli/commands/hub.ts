@@ -1,5 +1,8 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { DocketError } from "../../core/errors";
 import { docketHome } from "../../core/home";
+import { backUp, restore } from "../../hub/backup";
 import { resetToken } from "../../hub/domain/members";
 import { openStore } from "../../hub/open";
 import { startHub } from "../../hub/server";
@@ -38,4 +41,17 @@ export async function resetPassword(email: string, options: Options): Promise<vo
   print([
     `${process.env.DOCKET_PUBLIC_URL?.replace(/\/$/, "") ?? `http://${options.host}:${options.port}`}/join/${token}`,
   ]);
+}
+
+export async function backUpTo(file: string, options: Options): Promise<void> {
+  if (!process.env.DATABASE_URL && !existsSync(join(dataOf(options), "hub.sqlite")))
+    throw new DocketError(`There is no hub in ${dataOf(options)}. Name its folder with --data.`);
+  await withStore(options, (store) => backUp(store, file, Boolean(process.env.DATABASE_URL)));
+  print([`Backed up to ${file}. It holds no transcript, and restoring it needs this hub's master key.`]);
+}
+
+export async function restoreFrom(file: string, options: Options): Promise<void> {
+  if (!existsSync(file)) throw new DocketError(`There is no file ${file}.`);
+  await withStore(options, (store) => restore(store, file));
+  print(["Restored. Grants that were live in the backup are closed, and everyone must sign in again."]);
 }

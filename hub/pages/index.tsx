@@ -9,9 +9,11 @@ import { found, type Refusal } from "../refusal";
 import { auditPages } from "./audit";
 import { casesPages } from "./cases";
 import { incidentPages } from "./incident";
+import { integrationPages } from "./integrations";
 import { page } from "./layout";
 import { myPages } from "./me";
 import { memberPages } from "./member";
+import { oidcPages } from "./oidc";
 import { readerPages } from "./reader";
 import { settingsPages } from "./settings";
 import { signInPages } from "./sign-in";
@@ -77,6 +79,8 @@ export function dashboard(hub: Hub): Hono<Env> {
   });
   for (const add of [
     signInPages,
+    oidcPages,
+    integrationPages,
     casesPages,
     incidentPages,
     readerPages,
