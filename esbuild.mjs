@@ -30,6 +30,8 @@ const results = await Promise.all([
     ...common,
     entryPoints: {
       extension: "extension/main.ts",
+      "extension-policy": "extension/policy/client.ts",
+      "language-server": "language-server/main.ts",
       worker: "core/work/worker.ts",
       cli: "cli/main.ts",
       ...Object.fromEntries(commands.map((name) => [`cli-${name}`, `cli/commands/${name}.ts`])),
@@ -47,6 +49,7 @@ const results = await Promise.all([
     ...common,
     entryPoints: {
       inbox: "webview/inbox/main.ts",
+      history: "webview/history/main.ts",
       reader: "webview/reader.ts",
       page: "webview/page.css",
       hub: "hub/hub.css",

@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { Command, CommanderError, InvalidArgumentError } from "commander";
+import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { codeOf, messageOf } from "../core/errors";
 import { version } from "../package.json";
 
@@ -42,6 +42,49 @@ program
   .action(async () => (await import("./commands/scrub")).scrubInput());
 
 program
+  .command("sessions")
+  .description("list this user's coding-agent sessions")
+  .option("--json")
+  .action(async (options) => (await import("./commands/sessions")).sessions(options));
+
+program
+  .command("blame")
+  .description("find the session behind a commit or a line")
+  .argument("<target>", "COMMIT, or FILE:LINE")
+  .option("--json")
+  .action(async (target, options) => (await import("./commands/blame")).blame(target, options));
+
+program
+  .command("doctor")
+  .description("show what was found and what is wrong: agents, folders, link and clock")
+  .action(async () => (await import("./commands/doctor")).doctor());
+
+program
+  .command("lint")
+  .description("check Peryx configuration files")
+  .argument("<files...>")
+  .addOption(new Option("--format <format>").choices(["text", "json", "sarif"]).default("text"))
+  .option("--strict", "exit with 1 for warnings too")
+  .action(async (files, options) => (await import("./commands/lint")).lintFiles(files, options));
+
+program
+  .command("why")
+  .description("predict what a policy does to each file of a requirement")
+  .argument("<requirement>", "such as numpy==2.3")
+  .requiredOption("--config <file>", "the Peryx configuration")
+  .requiredOption("--index <name>", "the index that is installed from")
+  .option("--page <file>", "a saved PEP 691 project page, in place of the upstream's")
+  .option("--json")
+  .action(async (requirement, options) => (await import("./commands/why")).why(requirement, options));
+
+program
+  .command("lsp")
+  .description("run the policy language server")
+  .requiredOption("--stdio", "speak LSP on standard input and output")
+  .option("--clientProcessId <pid>", "exit when this process does")
+  .action(async () => (await import("./commands/lsp")).lsp());
+
+program
   .command("audit")
   .description("work with the local consent log")
   .command("verify")
@@ -61,6 +104,18 @@ hub
   .description("print a one-time link that sets a member's password")
   .argument("<email>")
   .action(async (email) => (await import("./commands/hub")).resetPassword(email, hub.opts()));
+
+hub
+  .command("backup")
+  .description("write the team's data, without transcripts, to a file")
+  .argument("<file>")
+  .action(async (file) => (await import("./commands/hub")).backUpTo(file, hub.opts()));
+
+hub
+  .command("restore")
+  .description("fill an empty database from a backup")
+  .argument("<file>")
+  .action(async (file) => (await import("./commands/hub")).restoreFrom(file, hub.opts()));
 
 process.stdout.on("error", (error) => process.exit(codeOf(error) === "EPIPE" ? 0 : 1));
 program.parseAsync().catch((error) => {

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import initSqlJs, { type Database, type SqlJsStatic, type SqlValue } from "sql.js";
-import writeFileAtomic from "write-file-atomic";
+import { replaceFileSync } from "./replace-file";
 
 let engine: Promise<SqlJsStatic> | undefined;
 
@@ -29,7 +29,7 @@ export async function openSnapshot(file: string | undefined, version: number, sc
 
 export function saveSnapshot(file: string, database: Database): void {
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  writeFileAtomic.sync(file, Buffer.from(database.export()), { mode: 0o600 });
+  replaceFileSync(file, Buffer.from(database.export()));
 }
 
 export function rowsOf<Row>(database: Database, sql: string, values: readonly unknown[] = []): Row[] {

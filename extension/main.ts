@@ -9,9 +9,11 @@ import { linkToHub, openHub, unlink } from "./commands/link";
 import { Desk } from "./desk";
 import type { Opening } from "./inbox/panel";
 import { showError } from "./notices";
+import { policyLauncher } from "./policy/launcher";
 import { startPoller } from "./poller";
 import { registerRequestsView } from "./requests-view";
 import { linkSample } from "./sample-link";
+import { registerSessionsView } from "./sessions-view";
 import { placesOf, syncEnabled } from "./settings";
 
 export function activate(context: vscode.ExtensionContext): void {
@@ -35,6 +37,17 @@ export function activate(context: vscode.ExtensionContext): void {
   const open = async (opening: Opening): Promise<void> =>
     (await import("./inbox/panel")).showInbox(context, desk, onWork, opening);
 
+  const sessions = registerSessionsView(desk, onWork);
+  const policy = policyLauncher(context);
+  const policyCommands = [
+    "connectPeryx",
+    "disconnectPeryx",
+    "importDecisions",
+    "why",
+    "showHistory",
+    "showWhatIf",
+  ] as const;
+
   // No command grants: another extension, or an agent that can run commands, must not consent for the developer.
   const commands: Record<string, (argument: never) => unknown> = {
     link: () => linkToHub(desk),
@@ -45,7 +58,11 @@ export function activate(context: vscode.ExtensionContext): void {
       await vscode.window.withProgress({ location: { viewId: "docket.requests" } }, () => desk.check(true));
     },
     openInbox: (askId: unknown) => open(typeof askId === "string" ? askId : undefined),
+    ...Object.fromEntries(
+      policyCommands.map((name) => [name, async (argument: never) => (await policy()).commands[name](argument)]),
+    ),
     previewSession: open,
+    refreshSessions: sessions.refresh,
     reportIncident: () => reportIncident(desk, onWork),
     whichSession: () => whichSession(desk, onWork),
   };
@@ -59,6 +76,7 @@ export function activate(context: vscode.ExtensionContext): void {
     workEvents,
     { dispose: () => stop() },
     registerRequestsView(desk),
+    sessions,
     startPoller(desk),
     startAnnouncer(desk),
   );

@@ -1,10 +1,7 @@
 import { rename, rm, writeFile } from "node:fs/promises";
 import { randomId } from "../protocol/ids";
 
-/**
- * Replaces a private file whole, or throws and leaves it as it was. `write-file-atomic` will not do: on a disk that is
- * nearly full, it takes a short write for a whole one.
- */
+/** Replaces a private file whole, or throws and leaves it as it was, a nearly full disk included. */
 export async function replaceFile(file: string, data: string | Uint8Array): Promise<void> {
   const temporary = `${file}.${randomId(4)}`;
   try {

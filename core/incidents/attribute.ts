@@ -145,7 +145,11 @@ export async function attribute(catalog: Catalog, root: string, revision: string
     const candidate = best.matches.size ? judge(best, lines) : undefined;
     const wrote = focused && best.matches.get(focused);
     if (candidate && wrote) {
-      const confidence = wrote.strength < 1 && candidate.confidence === "high" ? "medium" : candidate.confidence;
+      // The question is about one line, so a small share of a squashed commit is no reason for doubt.
+      const sure =
+        wrote.strength === 1 &&
+        (candidate.confidence === "high" || (candidate.confidence === "medium" && (focused?.weight ?? 0) >= 24));
+      const confidence = sure ? "high" : candidate.confidence === "low" ? "low" : "medium";
       const evidence = [
         `Cycle ${wrote.cycle} wrote ${wrote.strength < 1 ? "a line like this one" : "this line"}.`,
         ...candidate.evidence,

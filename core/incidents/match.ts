@@ -81,6 +81,8 @@ function strengthIn(edit: Squashed, { text, removed, file }: ChangedLine, search
   if (edit.added.size > 3) return 0;
   for (const fragment of edit.added) {
     if (fragment.length < SHORTEST_FRAGMENT || edit.removed.has(fragment) || !text.includes(fragment)) continue;
+    // An earlier commit already had this edit, so what changed since is someone else's.
+    if (file.removed.some((line) => squash(line).includes(fragment))) return 0;
     // The edit replaced part of a line. If undoing it gives the old line, nobody else changed this one.
     const before = text.replace(fragment, () => edit.removedText);
     return file.removed.some((line) => squash(line) === before) ? 1 : 0.4;

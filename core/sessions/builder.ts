@@ -9,6 +9,7 @@ export type Depth = "text" | "edits";
 
 const MOST_TEXT = 512 << 20;
 const MADE_COMMIT = /\[[^\]\s]{1,200}(?: HEAD| \(root-commit\))? ([0-9a-f]{7,40})\] /g;
+const NOT_RUN = /reject|denied|declin|cancel|abort|blocked|want to proceed|no such file|read-only|syntax error/i;
 const COMMITS = /\bgit\b[^\n]*\b(?:commit|cherry-pick|revert)\b/;
 
 type ToolStep = Extract<Step, { kind: "tool" }>;
@@ -23,6 +24,9 @@ interface Call {
 /** Every reader says what happened through this, so that all give the same shape and obey the same allow-list. */
 export class SessionBuilder {
   cwd: string | undefined;
+  /** Of the agent, or of its format. */
+  version: string | undefined;
+  private replied = false;
   /** When the record being read was written. */
   at: number | undefined;
   private readonly cycles: Cycle[] = [];
@@ -41,8 +45,8 @@ export class SessionBuilder {
     readonly depth: Depth,
   ) {}
 
-  get cycleCount(): number {
-    return this.cycles.length;
+  has(callId: string): boolean {
+    return this.calls.has(callId);
   }
 
   /** Opens a cycle. Without an id from the agent, the prompt's text names it. */
@@ -51,13 +55,12 @@ export class SessionBuilder {
     const name = id || createHash("sha256").update(text).digest("hex").slice(0, 16);
     const repeat = this.ids.get(name) ?? 0;
     this.ids.set(name, repeat + 1);
-    // A copy, since a slice would keep the whole line that it was cut from alive.
-    const prompt =
-      this.depth === "text" ? this.kept(text) : this.cycles.length ? "" : Buffer.from(text.slice(0, 400)).toString();
+    const prompt = this.depth === "text" ? this.kept(text) : "";
     this.current = this.cycles.push({ id: repeat ? `${name}#${repeat}` : name, prompt, at: this.at, steps: [] }) - 1;
   }
 
   reply(text: string): void {
+    this.replied ||= text !== "";
     if (this.depth === "text" && text.trim()) this.add({ kind: "reply", text: this.kept(text) });
   }
 
@@ -76,10 +79,9 @@ export class SessionBuilder {
       (command) => typeof command === "string" && COMMITS.test(command),
     );
     if (this.depth === "text") {
-      const fields = Object.entries(input).map(([field, value]) => [
-        field,
-        this.kept(typeof value === "string" ? value : JSON.stringify(value)),
-      ]);
+      const fields = Object.entries(input)
+        .filter(([, value]) => value !== undefined)
+        .map(([field, value]) => [field, this.kept(typeof value === "string" ? value : JSON.stringify(value))]);
       call.step = { kind: "tool", name, input: Object.fromEntries(fields) };
       this.add(call.step);
     }
@@ -94,7 +96,9 @@ export class SessionBuilder {
       return;
     }
     if (call.commits) for (const match of output.matchAll(MADE_COMMIT)) this.madeCommit(match[1] as string);
-    if (failed) for (const edit of call.edits ?? []) edit.failed = true;
+    // A command that ends badly, as when a test fails, has usually written its file first.
+    for (const edit of failed ? (call.edits ?? []) : [])
+      if (edit.path || NOT_RUN.test(output.slice(0, 400))) edit.failed = true;
     if (!call.step) return;
     if (output) call.step.output = this.kept(call.step.output ? `${call.step.output}\n${output}` : output);
     if (failed) call.step.failed = true;
@@ -149,8 +153,18 @@ export class SessionBuilder {
   }
 
   finish(): Session {
-    const { key, cwd, cycles, commits, damage, unsent } = this;
-    return { ...key, cwd, cycles, edits: this.edits.filter((edit) => !edit.failed), commits, damage, unsent };
+    const { key, cwd, version, cycles, commits, damage, unsent } = this;
+    return {
+      ...key,
+      cwd,
+      version,
+      unrecognised: this.replied && cycles.length === 0,
+      cycles,
+      edits: this.edits.filter((edit) => !edit.failed),
+      commits,
+      damage,
+      unsent,
+    };
   }
 
   private add(step: Step): void {

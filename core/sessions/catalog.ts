@@ -2,7 +2,7 @@ import type { Database } from "sql.js";
 import { openSnapshot, rowsOf, saveSnapshot } from "../sqljs";
 import { discover, type Found, type Problem } from "./discover";
 import type { Places } from "./reader";
-import { type FileSummary, type Summary, summarise } from "./summary";
+import { type FileSummary, type Summary, summariseAll } from "./summary";
 
 const VERSION = 1;
 const SCHEMA = `
@@ -14,7 +14,7 @@ export type Progress = (doneBytes: number, totalBytes: number) => void;
 export type Summariser = (files: Found[], done: (summary: FileSummary) => void) => Promise<void>;
 
 const inThisThread: Summariser = async (files, done) => {
-  for (const found of files) done(await summarise(found));
+  for (const summary of await summariseAll(files)) done(summary);
 };
 
 /** The index of this machine's sessions. It can always be rebuilt from the agents' files. */
@@ -35,9 +35,7 @@ export class Catalog {
     const { database } = this;
     const { found, problems } = discover(places);
     this.folderProblems = problems;
-    const stamps = new Map<string, string>(
-      this.json("select json_group_array(json_array(file, iif(problem is null, stamp, ''))) from files"),
-    );
+    const stamps = new Map<string, string>(this.json("select json_group_array(json_array(file, stamp)) from files"));
     const changed = found.filter(({ file, stamp }) => stamps.get(file) !== stamp);
     for (const { file, stamp } of found) if (stamps.get(file) === stamp) stamps.delete(file);
     if (changed.length + stamps.size === 0) return;

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
-import writeFileAtomic from "write-file-atomic";
 import { DocketError } from "../errors";
+import { replaceFileSync } from "../replace-file";
 import { eachRecord } from "./lines";
 import type { Cycle, Session, SessionKey } from "./model";
 
@@ -17,10 +17,9 @@ export function keepSession(folder: string, { cycles, unsent, edits: _edits, ...
     ...cycles.map((cycle) => ({ cycle })),
     ...unsent.map((text) => ({ unsent: text })),
   ];
-  writeFileAtomic.sync(
+  replaceFileSync(
     join(folder, keptName(header)),
     Buffer.concat(lines.map((line) => Buffer.from(`${JSON.stringify(line)}\n`))),
-    { mode: 0o600 },
   );
 }
 

@@ -1,4 +1,4 @@
-import { closeSync, openSync, readSync } from "node:fs";
+import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { isObject, type Json, parsed } from "./json";
 
 const CHUNK = 1 << 20;
@@ -8,10 +8,11 @@ const NEWLINE = 10;
 
 export type Source = string | Iterable<Buffer>;
 
-function* chunksOf(file: string): Iterable<Buffer> {
+/** Each chunk is valid only until the next is asked for. */
+export function* chunksOf(file: string, most = CHUNK): Iterable<Buffer> {
   const descriptor = openSync(file, "r");
   try {
-    const chunk = Buffer.allocUnsafeSlow(CHUNK);
+    const chunk = Buffer.allocUnsafeSlow(Math.min(most, fstatSync(descriptor).size || most));
     for (let size = readSync(descriptor, chunk); size > 0; size = readSync(descriptor, chunk))
       yield chunk.subarray(0, size);
   } finally {

@@ -39,6 +39,9 @@ export interface SessionKey {
 
 export interface Session extends SessionKey {
   cwd?: string;
+  version?: string;
+  /** It has replies but no prompt, so its prompts are in a form that the reader does not know. */
+  unrecognised?: boolean;
   cycles: Cycle[];
   edits: RecordedEdit[];
   /** Abbreviated hashes of the commits that the session made, as git printed them. */

@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { type Dirent, readdirSync } from "node:fs";
 import { sep } from "node:path";
 import { codeOf } from "../errors";
 import type { Depth } from "./builder";
@@ -31,16 +31,27 @@ export interface Reader {
   read(file: string, depth: Depth, id?: string): Session[] | Promise<Session[]>;
 }
 
-/** Files with a matching name, at most `depth` folders down. A folder that does not exist has none. */
-export function filesUnder(folder: string, depth: number, name: RegExp, found: string[] = []): string[] {
+/** A folder that does not exist is empty. */
+function entriesIn(folder: string): Dirent[] {
   try {
-    for (const entry of readdirSync(folder, { withFileTypes: true })) {
-      const path = folder + sep + entry.name;
-      if (!entry.isDirectory() && name.test(entry.name)) found.push(path);
-      else if (depth > 0 && !entry.isFile() && entry.name !== "node_modules") filesUnder(path, depth - 1, name, found);
-    }
+    return readdirSync(folder, { withFileTypes: true });
   } catch (error) {
-    if (codeOf(error) !== "ENOENT" && codeOf(error) !== "ENOTDIR") throw error;
+    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return [];
+    throw error;
+  }
+}
+
+export const foldersIn = (folder: string): string[] =>
+  entriesIn(folder)
+    .filter((entry) => !entry.isFile())
+    .map(({ name }) => folder + sep + name);
+
+/** Files with a matching name, at most `depth` folders down. */
+export function filesUnder(folder: string, depth: number, name: RegExp, found: string[] = []): string[] {
+  for (const entry of entriesIn(folder)) {
+    const path = folder + sep + entry.name;
+    if (!entry.isDirectory() && name.test(entry.name)) found.push(path);
+    else if (depth > 0 && !entry.isFile() && entry.name !== "node_modules") filesUnder(path, depth - 1, name, found);
   }
   return found;
 }

@@ -1,8 +1,9 @@
-import { messageOf } from "../errors";
+import { codeOf, messageOf } from "../errors";
 import type { Found } from "./discover";
 import { fingerprint } from "./fingerprint";
 import type { SessionKey } from "./model";
-import { readSessions } from "./open";
+import { noPromptIn, readSessions } from "./open";
+import { READERS } from "./readers";
 
 export interface Summary extends SessionKey {
   cwd: string | null;
@@ -23,10 +24,17 @@ export interface FileSummary {
 }
 
 /** What the index keeps of one file. It holds no transcript text. */
-export async function summarise(found: Found): Promise<FileSummary> {
+async function summarise(found: Found): Promise<FileSummary> {
   try {
-    const sessions = (await readSessions(found.file, "edits", found.agent)).map(
-      ({ agent, id, file, cwd, cycles, edits, commits, damage }) => ({
+    const all = await readSessions(
+      found.file,
+      "edits",
+      READERS.find(({ agent }) => agent === found.agent),
+    );
+    const unknown = all.find(({ unrecognised }) => unrecognised);
+    const sessions = all
+      .filter(({ cycles }) => cycles.length)
+      .map(({ agent, id, file, cwd, cycles, edits, commits, damage }) => ({
         agent,
         id,
         file,
@@ -38,10 +46,17 @@ export async function summarise(found: Found): Promise<FileSummary> {
         created: found.created,
         commits: commits.join(" "),
         hashes: fingerprint(edits),
-      }),
-    );
-    return { found, sessions };
+      }));
+    return { found, sessions, problem: unknown && noPromptIn(unknown) };
   } catch (error) {
-    return { found, sessions: [], problem: messageOf(error) };
+    // Being busy or locked passes, so the file is read again next time.
+    const passing = codeOf((error as Error).cause) || messageOf(error).includes("is busy");
+    return { found: passing ? { ...found, stamp: "" } : found, sessions: [], problem: messageOf(error) };
   }
+}
+
+export async function summariseAll(files: Found[]): Promise<FileSummary[]> {
+  const summaries = [];
+  for (const found of files) summaries.push(await summarise(found));
+  return summaries;
 }

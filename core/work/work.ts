@@ -7,12 +7,12 @@ import { DocketError, PREVIEW_CHANGED, SESSION_GONE } from "../errors";
 import { type Finding, type Locator, locate } from "../incidents/locate";
 import type { Payload, SentCycle } from "../protocol/payload";
 import { Catalog, type Summariser } from "../sessions/catalog";
-import type { Problem } from "../sessions/discover";
+import type { Found, Problem } from "../sessions/discover";
 import { keepSession, keptName, keptSession } from "../sessions/kept";
 import type { Session, SessionKey } from "../sessions/model";
 import { openSession } from "../sessions/open";
 import type { Places } from "../sessions/reader";
-import type { Summary } from "../sessions/summary";
+import { type FileSummary, type Summary, summariseAll } from "../sessions/summary";
 
 export interface Subject {
   session: SessionKey;
@@ -48,6 +48,11 @@ export class Work {
   async sessions(places: Places): Promise<{ sessions: Summary[]; problems: Problem[] }> {
     const catalog = await this.refreshed(places);
     return { sessions: catalog.sessions(), problems: catalog.problems() };
+  }
+
+  /** For a helper thread of the index. */
+  summarise(files: Found[]): Promise<FileSummary[]> {
+    return summariseAll(files);
   }
 
   async locate(places: Places, cwd: string, locator: Locator): Promise<Finding> {

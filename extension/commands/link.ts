@@ -1,19 +1,10 @@
 import { hostname } from "node:os";
 import * as vscode from "vscode";
 import { DocketError, messageOf } from "../../core/errors";
-import { trustedAddress } from "../../core/origin";
+import { addressProblem, trustedAddress } from "../../core/origin";
 import type { Desk } from "../desk";
 import { showInfo } from "../notices";
 import { setting } from "../settings";
-
-export function addressProblem(address: string): string | undefined {
-  try {
-    trustedAddress(address);
-    return undefined;
-  } catch (error) {
-    return messageOf(error);
-  }
-}
 
 const hubOf = ({ snapshot }: Desk): string | undefined =>
   snapshot.kind === "linked" ? snapshot.state.link.hub : snapshot.kind === "broken" ? snapshot.hub : undefined;

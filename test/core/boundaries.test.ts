@@ -28,7 +28,9 @@ test("the hub holds no code that reads sessions or signs a grant", () => {
   const fromCore = bundled("cli-hub").filter((file) => file.startsWith("core/"));
   expect(fromCore).toContain("core/protocol/signatures.ts");
   expect(
-    fromCore.filter((file) => !/^core\/(protocol\/|decisions\/|(errors|words|origin|home|sqljs)\.ts)/.test(file)),
+    fromCore.filter(
+      (file) => !/^core\/(protocol\/|decisions\/|(errors|words|origin|home|sqljs|replace-file)\.ts)/.test(file),
+    ),
   ).toEqual([]);
 });
 

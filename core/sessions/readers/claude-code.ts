@@ -1,7 +1,8 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { type Depth, SessionBuilder } from "../builder";
-import { type Json, list, obj, parsed, str, tagged, textOf, timeOf } from "../json";
+import { sidecar } from "../files";
+import { type Json, list, obj, str, tagged, textOf, timeOf } from "../json";
 import { eachRecord } from "../lines";
 import type { Session } from "../model";
 import { filesUnder, type Places, type Reader } from "../reader";
@@ -48,7 +49,8 @@ class ClaudeSession {
   /** Most of a file is tool output and replies, which attribution has no use for. */
   private saysNothingOfEdits(line: Buffer): boolean {
     const head = line.toString("latin1", 0, HEAD);
-    if (line[line.length - 1] !== 125 || head[0] !== "{" || this.command || this.absorbed.length) return false;
+    if (!this.out.version || line[line.length - 1] !== 125 || head[0] !== "{" || this.command || this.absorbed.length)
+      return false;
     const call = /"tool_use_id":"([^"]+)"/.exec(head)?.[1];
     if (call) return !this.out.awaits(call) && call !== this.lastTask;
     return (
@@ -73,6 +75,7 @@ class ClaudeSession {
     if (uuid && this.seen.has(uuid)) return;
     this.seen.add(uuid);
     out.cwd ??= str(record.cwd) || undefined;
+    out.version ??= str(record.version) || undefined;
     out.at = timeOf(record.timestamp);
     const content = obj(record.message).content;
     const attachment = obj(record.attachment);
@@ -171,9 +174,7 @@ function read(file: string, depth: Depth): Session[] {
   session.readFile(file, false);
   const readSubagent = (path: string): boolean => {
     const meta = path.replace(/\.jsonl$/, ".meta.json");
-    const launcher =
-      (existsSync(meta) && str(obj(parsed(readFileSync(meta, "utf8"))).toolUseId)) ||
-      session.launchers.get(basename(path, ".jsonl").slice(6));
+    const launcher = str(sidecar(meta).toolUseId) || session.launchers.get(basename(path, ".jsonl").slice(6));
     return out.within(launcher ?? "", () => session.readFile(path, true));
   };
   // A sub-agent may launch another, whose launching call is known only once its parent has been read.
