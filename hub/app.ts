@@ -15,6 +15,8 @@ import { Refusal } from "./refusal";
 
 function refuse(c: Ctx, refusal: Refusal): Response | Promise<Response> {
   const wantsJson = /^\/(?:api\/|\+|healthz|metrics)/.test(c.req.path) || c.req.header("accept") === "application/json";
+  if (refusal.status === 401 && /^\/(?:api\/|metrics)/.test(c.req.path))
+    c.header("www-authenticate", 'Bearer realm="docket"');
   return wantsJson ? c.json({ error: refusal.message, code: refusal.code }, refusal.status) : refusalPage(c, refusal);
 }
 
@@ -60,6 +62,8 @@ export function createApp(hub: Hub): OpenAPIHono<Env> {
     if (error instanceof Refusal) return refuse(c, error);
     if (error instanceof HTTPException)
       return refuse(c, new Refusal(error.status, error.message || "That form was sent from another site."));
+    // PostgreSQL cannot hold a NUL in text, wherever in a request it came from.
+    if (codeOf(error) === "22021") return refuse(c, new Refusal(400, "A NUL character is not text."));
     // A driver's message can quote the values of a query, so only its kind and place are logged.
     hub.log.error(
       {

@@ -74,7 +74,8 @@ export async function restore(store: Store, file: string): Promise<void> {
     const { db, team } = change;
     if (await db.selectFrom("members").select("id").executeTakeFirst())
       throw new DocketError("This database already has a team. Restore into an empty one.");
-    await db.deleteFrom("tickets").execute();
+    // A database with no team can still hold a first-owner link, and the entry that says its predecessor was lost.
+    for (const table of ["tickets", "audit"] as const) await db.deleteFrom(table).execute();
     let [started, ended] = [false, false];
     for await (const line of createInterface({
       input: createReadStream(file, "utf8"),
@@ -93,7 +94,7 @@ export async function restore(store: Store, file: string): Promise<void> {
         throw new DocketError("That backup was made under another master key. Give this hub that key.");
       for (const row of rows) if (row.sealed) row.sealed = Buffer.from(row.sealed as string, "base64");
       if (table === "team") Object.assign(team, rows[0]);
-      else if (table && table in TABLES)
+      else if (table && Object.hasOwn(TABLES, table))
         await db
           .insertInto(table)
           .values(rows as never)

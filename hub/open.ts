@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { AuditHead } from "../core/protocol/wire";
 import { replaceFileSync } from "../core/replace-file";
@@ -23,9 +23,10 @@ export async function openStore(
   dataFolder: string,
   env: NodeJS.ProcessEnv,
   now: () => number = Date.now,
+  { toRestore = false }: { toRestore?: boolean } = {},
 ): Promise<Store> {
   mkdirSync(dataFolder, { recursive: true, mode: 0o700 });
-  const vault = new Vault(loadMasterKey(dataFolder, env));
+  const vault = new Vault(loadMasterKey(dataFolder, env, toRestore || existsSync(join(dataFolder, "hub.sqlite"))));
   const witness = join(dataFolder, "audit-head.json");
   const note = (head: AuditHead): void => {
     try {
@@ -36,7 +37,7 @@ export async function openStore(
   };
   const store = new Store(await connect(dataFolder, env.DATABASE_URL), vault, now, { note, mend: mendCut });
   try {
-    await store.initialise();
+    await store.initialise(toRestore);
     const head = readWitness(witness);
     if (head && !(await noticeCut(store, head))) store.lastWitnessed = head;
     return store;

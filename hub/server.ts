@@ -60,11 +60,11 @@ export function hubOf(
 }
 
 /** Runs a job again and again, never two at once. The function that it returns stops it. */
-function repeat(hub: Hub, pause: number, job: (hub: Hub) => Promise<void>): () => Promise<void> {
+function repeat(hub: Hub, name: string, pause: number, job: (hub: Hub) => Promise<void>): () => Promise<void> {
   let running: Promise<void> | undefined;
   const timer = setInterval(() => {
     running ??= job(hub)
-      .catch((error) => hub.log.error({ job: job.name, error: error.name, code: codeOf(error) }, "job failed"))
+      .catch((error) => hub.log.error({ job: name, error: error.name, code: codeOf(error) }, "job failed"))
       .finally(() => {
         running = undefined;
       });
@@ -99,11 +99,12 @@ export async function startHub({ host, port, data, assets, env }: ServerOptions)
     server.on("request", getRequestListener(createApp(hub).fetch));
     const token = await firstOwnerToken(store);
     const jobs = [
-      repeat(hub, MINUTE, keepHouse),
-      repeat(hub, 1000, deliverWebhooks),
-      repeat(hub, 5000, ({ peryx }) => peryx.refresh()),
+      repeat(hub, "housekeeping", MINUTE, keepHouse),
+      repeat(hub, "webhooks", 1000, deliverWebhooks),
+      repeat(hub, "peryx", 5000, ({ peryx }) => peryx.refresh()),
     ];
     const stop = async (): Promise<void> => {
+      hub.log.info("stopping");
       const idle = setInterval(() => server.closeIdleConnections(), 50);
       const deadline = setTimeout(() => server.closeAllConnections(), 20_000);
       await Promise.all([once(server.close(), "close"), ...jobs.map((stopJob) => stopJob())]);

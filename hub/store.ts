@@ -87,7 +87,8 @@ export class Store {
     private readonly witness?: Witness,
   ) {}
 
-  async initialise(): Promise<void> {
+  /** With `rekey`, a database that has no team yet takes this master key, whichever it was made with. */
+  async initialise(rekey = false): Promise<void> {
     const key_check = this.vault.seal("key check");
     const team = {
       id: 1,
@@ -104,6 +105,12 @@ export class Store {
       .values(team)
       .onConflict((conflict) => conflict.doNothing())
       .execute();
+    if (rekey)
+      await this.db
+        .updateTable("team")
+        .set({ key_check })
+        .where(({ not, exists, selectFrom }) => not(exists(selectFrom("members").select("members.id"))))
+        .execute();
     if ((await this.team()).key_check !== key_check)
       throw new DocketError("This master key is not the one that the database was made with.");
   }

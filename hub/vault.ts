@@ -47,12 +47,14 @@ export class Vault {
   }
 }
 
-/** From the environment, or else from a file in the data folder that is made at first start. */
-export function loadMasterKey(dataFolder: string, env: NodeJS.ProcessEnv): Buffer {
+/** From the environment, or else from a file in the data folder that is made at first start, unless data needs an earlier key. */
+export function loadMasterKey(dataFolder: string, env: NodeJS.ProcessEnv, mustExist = false): Buffer {
   const file = env.DOCKET_MASTER_KEY_FILE || join(dataFolder, "master.key");
   if (!env.DOCKET_MASTER_KEY && !existsSync(file)) {
     if (env.DOCKET_MASTER_KEY_FILE)
       throw new DocketError(`DOCKET_MASTER_KEY_FILE names ${file}, which does not exist.`);
+    if (mustExist)
+      throw new DocketError(`This needs the hub's master key. Put it in ${file}, or set DOCKET_MASTER_KEY.`);
     if (env.DATABASE_URL)
       throw new DocketError(
         "With DATABASE_URL, every instance needs the same DOCKET_MASTER_KEY. Make one with: openssl rand -base64 32",

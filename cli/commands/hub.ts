@@ -17,8 +17,14 @@ interface Options {
 
 const dataOf = ({ data }: Options): string => data ?? join(docketHome(), "hub");
 
-async function withStore<Result>(options: Options, use: (store: Store) => Promise<Result>): Promise<Result> {
-  const store = await openStore(dataOf(options), process.env);
+async function withStore<Result>(
+  options: Options,
+  use: (store: Store) => Promise<Result>,
+  toRestore = false,
+): Promise<Result> {
+  if (!toRestore && !process.env.DATABASE_URL && !existsSync(join(dataOf(options), "hub.sqlite")))
+    throw new DocketError(`There is no hub in ${dataOf(options)}. Name its folder with --data.`);
+  const store = await openStore(dataOf(options), process.env, Date.now, { toRestore });
   return use(store).finally(() => store.db.destroy());
 }
 
@@ -29,7 +35,8 @@ export async function serve(options: Options): Promise<void> {
     assets: join(__dirname, "web"),
     env: process.env,
   });
-  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => void stop().finally(() => process.exit()));
+  const signalled = new Promise((resolve) => process.once("SIGINT", resolve).once("SIGTERM", resolve));
+  void signalled.then(stop).finally(() => process.exit());
   print([
     `Docket hub listening on ${url}`,
     ...(ownerLink ? [`Become its first owner with this one-time link: ${ownerLink}`] : []),
@@ -44,14 +51,15 @@ export async function resetPassword(email: string, options: Options): Promise<vo
 }
 
 export async function backUpTo(file: string, options: Options): Promise<void> {
-  if (!process.env.DATABASE_URL && !existsSync(join(dataOf(options), "hub.sqlite")))
-    throw new DocketError(`There is no hub in ${dataOf(options)}. Name its folder with --data.`);
   await withStore(options, (store) => backUp(store, file, Boolean(process.env.DATABASE_URL)));
   print([`Backed up to ${file}. It holds no transcript, and restoring it needs this hub's master key.`]);
 }
 
 export async function restoreFrom(file: string, options: Options): Promise<void> {
   if (!existsSync(file)) throw new DocketError(`There is no file ${file}.`);
-  await withStore(options, (store) => restore(store, file));
-  print(["Restored. Grants that were live in the backup are closed, and everyone must sign in again."]);
+  await withStore(options, (store) => restore(store, file), true);
+  print([
+    "Restored. Live grants are closed, waiting requests are withdrawn, and everyone must sign in again.",
+    "Members, devices and tokens removed since the backup are back. Remove them again.",
+  ]);
 }

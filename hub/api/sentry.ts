@@ -43,7 +43,8 @@ function placeOf({ exception, stacktrace, release }: z.infer<typeof Event>): {
 } {
   const frames = [stacktrace, ...(exception?.values ?? []).map((value) => value?.stacktrace)]
     .flatMap((stack) => stack?.frames ?? [])
-    .filter((each) => each?.lineno && (each.filename || each.abs_path));
+    // A name such as <anonymous> is not a file.
+    .filter((each) => each?.lineno && /^[^<]/.test(each.filename || each.abs_path || ""));
   const frame = frames.findLast((each) => each?.in_app) ?? frames.at(-1);
   const file = (frame?.filename || frame?.abs_path)?.replace(/^\w+:\/\/[^/]*|[?#\0].*/gs, "").slice(-1000);
   // A release is often named by its commit. Alone it says where the code stood, and not which change is at fault.
@@ -106,7 +107,7 @@ export function sentryApi(app: OpenAPIHono<Env>, { store }: Hub): void {
             id: (await openCase(change, "Sentry", { ...place, repo, severity: SEVERITIES.get(event.level) ?? "low" }))
               .id,
           };
-        // Sentry switches off an integration that keeps failing, so this is said in the audit trail rather than by a status.
+        // The delivery itself was sound, so this is said in the audit trail, where the team will look, and not by a status.
         const ignored = repo
           ? "The event has no stack frame with a file and a line."
           : `No repo is set for Sentry project ${event.project}.`;

@@ -9,8 +9,23 @@ export interface AuditFilter {
   to?: number | undefined;
 }
 
+/** A case takes its commit's id once a machine resolves it, and its earlier entries keep the id that it had. */
+async function idsOfIncident(db: Db, prefix: string): Promise<string[]> {
+  const end = `${prefix}g`;
+  const named = await db
+    .selectFrom("incidents")
+    .select("id")
+    .where("id", ">=", prefix)
+    .where("id", "<", end)
+    .union(db.selectFrom("aliases").select("incident_id as id").where("id", ">=", prefix).where("id", "<", end))
+    .execute();
+  const ids = ["", ...named.map(({ id }) => id)];
+  const earlier = await db.selectFrom("aliases").select("id").where("incident_id", "in", ids).execute();
+  return [...ids, ...earlier.map(({ id }) => id)];
+}
+
 /** Up to `limit` matching entries beyond the entry `cursor`: older ones, or with "asc" newer. */
-export function auditPage(
+export async function auditPage(
   db: Db,
   filter: AuditFilter,
   cursor: number | undefined,
@@ -22,13 +37,16 @@ export function auditPage(
   if (filter.actor)
     query = query.where((where) =>
       where(
-        where.fn("replace", [where.fn("lower", ["actor"]), where.val(filter.actor?.toLowerCase()), where.val("")]),
+        where.fn("replace", [
+          where.fn("lower", ["actor"]),
+          where.fn("lower", [where.val(filter.actor)]),
+          where.val(""),
+        ]),
         "!=",
         where.fn("lower", ["actor"]),
       ),
     );
-  if (filter.incident)
-    query = query.where("incident_id", ">=", filter.incident).where("incident_id", "<", `${filter.incident}g`);
+  if (filter.incident) query = query.where("incident_id", "in", await idsOfIncident(db, filter.incident));
   if (filter.from) query = query.where("at", ">=", filter.from);
   if (filter.to) query = query.where("at", "<", filter.to);
   if (cursor) query = query.where("seq", order === "asc" ? ">" : "<", cursor);
@@ -45,11 +63,15 @@ export async function* auditBatches(db: Db, filter: AuditFilter): AsyncIterable<
 }
 
 export async function verifyAudit(db: Db): Promise<{ entries: number; firstBad?: number }> {
-  const { audit_seq } = await db.selectFrom("team").select("audit_seq").executeTakeFirstOrThrow();
+  const { audit_seq, audit_hash } = await db
+    .selectFrom("team")
+    .select(["audit_seq", "audit_hash"])
+    .executeTakeFirstOrThrow();
   let last = { seq: 0, hash: "" };
   for await (const rows of auditBatches(db, {})) {
     for (const row of rows) {
-      if (row.seq !== last.seq + 1 || row.hash !== auditHash(last.hash, row))
+      const notTheHead = row.seq === audit_seq && row.hash !== audit_hash;
+      if (row.seq !== last.seq + 1 || row.hash !== auditHash(last.hash, row) || notTheHead)
         return { entries: last.seq, firstBad: last.seq + 1 };
       last = row;
     }

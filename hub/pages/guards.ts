@@ -52,7 +52,7 @@ export function fieldsOf<Shape extends z.ZodRawShape>(
 }
 
 export const formOf = async <Shape extends z.ZodRawShape>(c: Ctx, shape: Shape): Promise<z.infer<z.ZodObject<Shape>>> =>
-  fieldsOf(await c.req.parseBody(), shape);
+  fieldsOf(await c.req.parseBody().catch(() => Promise.reject(new Refusal(400, "That is not a form."))), shape);
 
 export const text = (most: number): z.ZodString =>
   z

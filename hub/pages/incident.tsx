@@ -1,7 +1,7 @@
 import type { Hono } from "hono";
 import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
-import { incidentName, LONGEST_REASON } from "../../core/protocol/terms";
+import { incidentName, isClosed, LONGEST_REASON } from "../../core/protocol/terms";
 import { plural } from "../../core/words";
 import type { Env, Hub } from "../context";
 import type { AskRow, IncidentRow } from "../db/schema";
@@ -93,6 +93,9 @@ export function incidentPages(app: Hono<Env>, hub: Hub): void {
       .orderBy("asked_at", "desc")
       .execute();
     const target = await addressee(db, incident, settings, store.now());
+    const now = store.now();
+    const cards = (closed: boolean): Child =>
+      asks.filter((row) => isClosed(stateAt(row, now)) === closed).map((row) => <AskCard row={row} now={now} />);
     return page(
       c,
       incidentName(incident.id),
@@ -112,6 +115,7 @@ export function incidentPages(app: Hono<Env>, hub: Hub): void {
           </p>
         )}
         <h2>Transcript</h2>
+        {cards(false)}
         {typeof target === "string" ? (
           <p class="quiet">{target}</p>
         ) : (
@@ -127,9 +131,7 @@ export function incidentPages(app: Hono<Env>, hub: Hub): void {
             <button type="submit">Ask for the transcript</button>
           </form>
         )}
-        {asks.map((row) => (
-          <AskCard row={row} now={store.now()} />
-        ))}
+        {cards(true)}
       </>,
     );
   });

@@ -6,6 +6,7 @@ import { messageOf } from "../../core/errors";
 import { addressProblem } from "../../core/origin";
 import { normaliseRemote, randomId, sha256 } from "../../core/protocol/ids";
 import { API } from "../../core/protocol/terms";
+import { plural } from "../../core/words";
 import type { Env, Hub } from "../context";
 import { actorOf, newToken } from "../domain/members";
 import { addIntegration, integrationsOf, removeIntegration } from "../integrations/stored";
@@ -30,8 +31,18 @@ export function integrationPages(app: Hono<Env>, hub: Hub): void {
       await integrationsOf(store, "peryx"),
     ];
     const tokens = await store.db.selectFrom("api_tokens").selectAll().orderBy("name").execute();
+    const retried = await store.db
+      .selectFrom("deliveries")
+      .select(["integration_id", store.db.fn.countAll().as("count")])
+      .where("attempts", ">", 0)
+      .groupBy("integration_id")
+      .execute();
+    const backlog = (id: string): string => {
+      const count = Number(retried.find(({ integration_id }) => integration_id === id)?.count ?? 0);
+      return count ? `: ${plural(count, "delivery", "deliveries")} not accepted yet` : "";
+    };
     const connected = [
-      ...hooks.map(({ id, url, format }) => [id, `Webhook (${format})`, new URL(url).host]),
+      ...hooks.map(({ id, url, format }) => [id, `Webhook (${format})`, new URL(url).host + backlog(id)]),
       ...(sentry
         ? [
             [
@@ -65,7 +76,11 @@ export function integrationPages(app: Hono<Env>, hub: Hub): void {
           rows={connected.map(([id, kind, details]) => [
             kind,
             details,
-            <Action to={`${HERE}/${id}/remove`} label="Remove" />,
+            <Action
+              to={`${HERE}/${id}/remove`}
+              label="Remove"
+              confirm="Its secret is deleted, and cannot be brought back."
+            />,
           ])}
         />
         <h2>Webhook</h2>
@@ -94,15 +109,19 @@ export function integrationPages(app: Hono<Env>, hub: Hub): void {
             name="secret"
             type="password"
             autocomplete="off"
-            hint={`Of an internal integration whose webhook URL is ${hub.publicUrl}${API}/sentry.`}
-            required
+            hint={`Of an internal integration whose webhook URL is ${hub.publicUrl}${API}/sentry.${sentry ? " Leave it empty to keep the one that is stored." : ""}`}
+            required={!sentry}
           />
           <label>
             Projects
-            <textarea name="repos" rows={2} required />
+            <textarea name="repos" rows={2} required>
+              {Object.entries(sentry?.repos ?? {})
+                .map((pair) => pair.join(" "))
+                .join("\n")}
+            </textarea>
             <small>One a line: the Sentry project's numeric id, a space, and its repo.</small>
           </label>
-          <button type="submit">Connect Sentry</button>
+          <button type="submit">{sentry ? "Save Sentry projects" : "Connect Sentry"}</button>
         </form>
         <h2>Peryx</h2>
         <form method="post" action={`${HERE}/peryx`} class="card">
@@ -137,13 +156,17 @@ export function integrationPages(app: Hono<Env>, hub: Hub): void {
       c,
       "Webhook added",
       <Once label="Signing secret" value={secret}>
-        Use it to check each delivery's signature. It is not shown again.
+        Use it to check each delivery's signature. It is not shown again. <a href={HERE}>Back to Integrations</a>
       </Once>,
     );
   });
 
   app.post(`${HERE}/sentry`, only(hub, "owner"), async (c) => {
-    const { secret, repos: typed } = await formOf(c, { secret: text(500), repos: text(20_000) });
+    const [stored] = await integrationsOf(store, "sentry");
+    const { secret, repos: typed } = await formOf(c, {
+      secret: stored ? text(500).default(stored.secret) : text(500),
+      repos: text(20_000),
+    });
     const repos = linesOf(typed).map((line) => {
       const [, project, repo = ""] = /^(\d+)[\s=:,]+(\S+)$/.exec(line) ?? [];
       if (!project || !normaliseRemote(repo))
@@ -190,7 +213,7 @@ export function integrationPages(app: Hono<Env>, hub: Hub): void {
       c,
       "Token made",
       <Once label="Token" value={token}>
-        It is not shown again.
+        It is not shown again. <a href={HERE}>Back to Integrations</a>
       </Once>,
     );
   });

@@ -12,7 +12,15 @@ import { Action, Choice, Table, Time } from "./parts";
 
 export const ROLES = ["member", "admin", "owner"] as const;
 
-export async function MemberDetails({ hub, member }: { hub: Hub; member: Member }): Promise<JSX.Element> {
+export async function MemberDetails({
+  hub,
+  member,
+  locked = false,
+}: {
+  hub: Hub;
+  member: Member;
+  locked?: boolean;
+}): Promise<JSX.Element> {
   const { db } = hub.store;
   const devices = await db
     .selectFrom("devices")
@@ -41,11 +49,13 @@ export async function MemberDetails({ hub, member }: { hub: Hub; member: Member 
             last ? <Time at={last} /> : "Never",
             device.delegation ? "Yes" : "No",
             device.auto_grant ? "On" : "Off",
-            <Action
-              to={`/devices/${device.id}/remove`}
-              label="Remove"
-              confirm="This closes its requests and grants."
-            />,
+            !locked && (
+              <Action
+                to={`/devices/${device.id}/remove`}
+                label="Remove"
+                confirm="This closes its requests and grants."
+              />
+            ),
           ];
         })}
       />
@@ -53,14 +63,16 @@ export async function MemberDetails({ hub, member }: { hub: Hub; member: Member 
       <form method="post" action={`/team/${member.id}/emails`} class="card">
         <label>
           Commits by these addresses are {member.name}'s
-          <textarea name="emails" rows={2}>
+          <textarea name="emails" rows={2} readonly={locked}>
             {emails.map(({ email }) => email).join("\n")}
           </textarea>
           <small>One a line.</small>
         </label>
-        <button type="submit" class="plain">
-          Save addresses
-        </button>
+        {!locked && (
+          <button type="submit" class="plain">
+            Save addresses
+          </button>
+        )}
       </form>
     </>
   );
@@ -79,6 +91,7 @@ export function memberPages(app: Hono<Env>, hub: Hub): void {
 
   app.get("/team/:id", only(hub, "admin"), async (c) => {
     const member = found(await activeMember(store.db, "id", c.req.param("id")), "member");
+    const locked = !atLeast(c.var.member, member.role);
     return page(
       c,
       member.name,
@@ -86,7 +99,7 @@ export function memberPages(app: Hono<Env>, hub: Hub): void {
         <p class="quiet">
           {member.email}, {member.role}
         </p>
-        {await MemberDetails({ hub, member })}
+        {await MemberDetails({ hub, member, locked })}
         <h2>Membership</h2>
         {atLeast(c.var.member, "owner") && (
           <form method="post" action={`/team/${member.id}/role`} class="filters">
@@ -96,11 +109,15 @@ export function memberPages(app: Hono<Env>, hub: Hub): void {
             </button>
           </form>
         )}
-        <Action
-          to={`/team/${member.id}/remove`}
-          label="Remove from team"
-          confirm="This signs them out, unlinks their machines and closes their requests and grants."
-        />
+        {locked ? (
+          <p class="quiet">Only an owner can change an owner.</p>
+        ) : (
+          <Action
+            to={`/team/${member.id}/remove`}
+            label="Remove from team"
+            confirm="This signs them out, unlinks their machines and closes their requests and grants."
+          />
+        )}
       </>,
     );
   });
@@ -108,7 +125,7 @@ export function memberPages(app: Hono<Env>, hub: Hub): void {
   app.post("/team/:id/role", only(hub, "owner"), async (c) => {
     const { role } = await formOf(c, { role: z.enum(ROLES) });
     await store.write((change) => setRole(change, c.var.member, c.req.param("id"), role));
-    return c.redirect("/team", 303);
+    return c.redirect(c.req.param("id") === c.var.member.id ? "/me" : "/team", 303);
   });
 
   app.post("/team/:id/remove", only(hub, "admin"), async (c) => {

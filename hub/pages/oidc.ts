@@ -3,7 +3,7 @@ import { deleteCookie, getSignedCookie, setSignedCookie } from "hono/cookie";
 import * as client from "openid-client";
 import type { Env, Hub, OidcOptions } from "../context";
 import type { Member } from "../db/schema";
-import { activeMember, join, joiningTicket, openSession } from "../domain/members";
+import { activeMember, actorOf, join, joiningTicket, openSession } from "../domain/members";
 import { found, Refusal } from "../refusal";
 import type { Change } from "../store";
 import { signIn } from "./guards";
@@ -38,6 +38,7 @@ async function admit(
   if (existing && (ticket?.kind === "reset" || !existing.oidc_subject?.startsWith(`${subject.split(" ")[0]} `))) {
     if (ticket?.kind === "reset") await join(change, ticket, { ...existing, password: null });
     await db.updateTable("members").set({ oidc_subject: subject }).where("id", "=", existing.id).execute();
+    await change.audit(actorOf(existing), "member.identity-linked", { subject });
     return existing;
   }
   const invitation =
@@ -127,7 +128,11 @@ export function oidcPages(app: Hono<Env>, hub: Hub): void {
           throw new Refusal(401, `The identity provider did not sign you in (${error.error ?? error.code}).`);
         });
       const token = tokens.claims() as client.IDToken;
-      const claims = token.email ? token : await client.fetchUserInfo(configuration, tokens.access_token, token.sub);
+      const claims = token.email
+        ? token
+        : await client.fetchUserInfo(configuration, tokens.access_token, token.sub).catch(() => {
+            throw new Refusal(502, "The identity provider did not say who you are. Try again.");
+          });
       const email = String(claims.email ?? "").toLowerCase();
       const identity = {
         subject: `${token.iss} ${token.sub}`,

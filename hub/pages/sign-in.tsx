@@ -32,8 +32,9 @@ function SignInForm({
       </a>
     );
   }
+  // With no action, the address keeps its fragment, so a link to a cycle survives signing in.
   return (
-    <form method="post" action="/sign-in" class="card">
+    <form method="post" class="card">
       {problem && (
         <p class="problem" role="alert">
           {problem}
@@ -102,7 +103,9 @@ export function signInPages(app: Hono<Env>, hub: Hub): void {
     const ticket = await limits.attempt(c, undefined, () => joiningTicket(store.db, store.now(), token));
     const title =
       ticket.kind === "reset"
-        ? "Set a new password"
+        ? hub.oidc
+          ? "Link your account"
+          : "Set a new password"
         : ticket.email
           ? `Join ${(await store.team()).name}`
           : "Set up your team";
