@@ -47,11 +47,14 @@ export class CycleView extends LitElement {
     .added { background: var(--docket-added); }
     .removed { background: var(--docket-removed); }
     mark { border-radius: 3px; background: var(--docket-mark); color: inherit; font-family: var(--docket-mono); font-size: 0.92em; }
+    ::highlight(found) { background: #ffd33d; color: #000; }
     p { margin: 6px 0; }
     .heading { font-weight: 600; }
+    blockquote { margin: 6px 0; padding-left: 12px; border-left: 3px solid var(--docket-line); }
     table { border-collapse: collapse; }
     th, td { padding: 2px 8px; border: 1px solid var(--docket-line); }
     summary { margin-top: 4px; cursor: pointer; }
+    @media (max-width: 520px) { dl { grid-template-columns: minmax(0, 1fr); } }
   `;
 
   @property({ attribute: false }) cycle!: SentCycle;

@@ -4,6 +4,8 @@ import type { Payload, SentCycle } from "../../core/protocol/payload";
 import { countsInWords } from "../../core/scrub/classes";
 import { plural } from "../../core/words";
 import "./cycle";
+import type { CycleView } from "./cycle";
+import { highlight } from "./highlight";
 
 const textOf = ({ prompt, steps }: SentCycle): string =>
   [
@@ -34,12 +36,39 @@ export class Transcript extends LitElement {
   @property({ attribute: false }) payload!: Payload;
   @state() private query = "";
 
-  override firstUpdated(): void {
-    this.reveal(location.hash.slice(1));
+  /** A browser does not look for a fragment's target inside a shadow root. */
+  private readonly reveal = async (): Promise<void> => {
+    await this.cycles();
+    (this.renderRoot as ShadowRoot).getElementById(location.hash.slice(1))?.scrollIntoView();
+  };
+
+  override connectedCallback(): void {
+    super.connectedCallback();
+    addEventListener("hashchange", this.reveal);
   }
 
-  private reveal(id: string): void {
-    if (id) (this.renderRoot as ShadowRoot).getElementById(id)?.scrollIntoView();
+  override disconnectedCallback(): void {
+    super.disconnectedCallback();
+    removeEventListener("hashchange", this.reveal);
+    highlight([], "");
+  }
+
+  override firstUpdated(): void {
+    void this.reveal();
+  }
+
+  override async updated(): Promise<void> {
+    highlight(
+      (await this.cycles()).map(({ renderRoot }) => renderRoot),
+      this.query.trim(),
+    );
+  }
+
+  /** The cycles on show, once each has drawn itself. */
+  private async cycles(): Promise<CycleView[]> {
+    const views = [...this.renderRoot.querySelectorAll<CycleView>("docket-cycle")];
+    await Promise.all(views.map(({ updateComplete }) => updateComplete));
+    return views;
   }
 
   override render(): TemplateResult {
@@ -54,7 +83,7 @@ export class Transcript extends LitElement {
       const id = `cycle-${number}`;
       shown++;
       return html`<section id=${id}>
-        <h2><a href="#${id}" @click=${() => this.reveal(id)}>Cycle ${number}</a></h2>
+        <h2><a href="#${id}">Cycle ${number}</a></h2>
         <docket-cycle .cycle=${item} ?unfolded=${Boolean(query)}></docket-cycle>
       </section>`;
     });
