@@ -1,6 +1,6 @@
-import { Random } from "../random.ts";
-import type { Case } from "./case.ts";
-import { base64, type Maker } from "./values.ts";
+import { Random } from "../random";
+import type { Case } from "./case";
+import { base64, type Maker } from "./values";
 
 /** In a template `§` stands for the value. Without a maker, the whole template is the value. */
 export type Family = [group: Case["group"], kind: string, value: Maker | null, templates: string[]];

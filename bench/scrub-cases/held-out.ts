@@ -1,7 +1,7 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: the cases quote shell and template syntax
-import type { Case } from "./case.ts";
-import { expand, type Family, keyBlock } from "./families.ts";
-import * as make from "./values.ts";
+import type { Case } from "./case";
+import { expand, type Family, keyBlock } from "./families";
+import * as make from "./values";
 
 const provider = make.shaped(
   "gho_<a36> ghs_<a36> ASIA<u16> rk_live_<a99> xoxp-<d12>-<d12>-<d13>-<h32> GOCSPX-<w28> ya29.<w120> sk-or-v1-<h64> r8_<a37> pplx-<a48> xai-<a80> dckr_pat_<w27> PMAK-<h24>-<h34> sq0atp-<w22> ntn_<d11><a35> sbp_<h40> glsa_<a32>_<h8> dp.pt.<a43> pul-<h40> NRAK-<u27> ATATT3<w180> figd_<w40> rubygems_<h48> key-<h32> <h32>-us14 sk-<a48> nfp_<a36> pscale_tkn_<w43> tskey-auth-<a12>-<a32>",

@@ -1,7 +1,7 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: the cases quote shell and template syntax
-import type { Case } from "./case.ts";
-import { expand, type Family, keyBlock } from "./families.ts";
-import * as make from "./values.ts";
+import type { Case } from "./case";
+import { expand, type Family, keyBlock } from "./families";
+import * as make from "./values";
 
 const provider = make.shaped(
   "ghp_<a36> github_pat_<a22>_<a59> glpat-<w20> AKIA<u16> sk-ant-api03-<w93>AA sk-proj-<w120> sk_live_<a24> xoxb-<d12>-<d13>-<a24> AIza<w35> npm_<a36> hf_<a34> SG.<w22>.<w43> dop_v1_<h64> shpat_<h32> hvs.<w90> lin_api_<a40> gsk_<a52> dapi<h32> <d10>:AA<w33> whsec_<a32> pypi-AgEIcHlwaS5vcmc<w70>",

@@ -1,4 +1,4 @@
-import type { Random } from "../random.ts";
+import type { Random } from "../random";
 
 export type Maker = (random: Random) => string;
 
