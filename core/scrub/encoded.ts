@@ -1,6 +1,7 @@
+import { GUTTER } from "./rule";
+
 /** A stretch of text that hides other text. */
 export interface Layer {
-  bytes: Buffer;
   text: string;
   start: number;
   end: number;
@@ -19,18 +20,20 @@ const SEXTETS = new Uint8Array(256);
 SEXTETS[45] = 62;
 SEXTETS[95] = 63;
 
-const CONTINUED = /\r?\n[ \t]{0,12}[A-Za-z0-9+/]{2,128}(?![^=\s"\x01])/y;
+const SHORTEST_URL_ENCODED = 6;
+const CONTINUED = new RegExp(`\\r?\\n${GUTTER}?[ \\t]{0,12}([A-Za-z0-9+/]{2,128})(?![^=\\s"\x01])`, "y");
 const PERCENT = /%[0-9A-Fa-f]{2}/g;
-const URL_END = /[\s"'<>\x01\x02]/g;
+const URL_END = /[\s"<>\x01\x02]/g;
 
-const printable = (byte: number): boolean => (byte >= 32 && byte < 127) || byte === 10 || byte === 13 || byte === 9;
+const printable = (byte: number): boolean =>
+  (byte >= 32 && byte < 127) || byte === 10 || byte === 13 || byte === 9 || byte === 27;
 
 /** Decodes the first nine bytes by hand, which turns away identifiers and paths without an allocation. */
 function opensAsText(bytes: Uint8Array, start: number): boolean {
   for (let at = start; at < start + SHORTEST_BASE64; at += 4) {
     let bits = 0;
     for (let next = at; next < at + 4; next++) bits = (bits << 6) | (SEXTETS[bytes[next] as number] as number);
-    if (!printable(bits >> 16) || !printable((bits >> 8) & 255)) return false;
+    if (!printable(bits >> 16) || !printable((bits >> 8) & 255) || !printable(bits & 255)) return false;
   }
   return true;
 }
@@ -46,20 +49,29 @@ function base64Layers(bytes: Uint8Array, text: string, layers: Layer[]): void {
     }
     let end = start + SHORTEST_BASE64;
     while (end < bytes.length && BASE64[bytes[end] as number]) end++;
-    if (opensAsText(bytes, start)) {
+    // It may follow a diff marker, a path or a name, all of which are written in its alphabet.
+    const last = Math.min(end - SHORTEST_BASE64, start + 64);
+    while (start <= last && !opensAsText(bytes, start)) {
+      do start++;
+      while (start <= last && (SEXTETS[bytes[start - 1] as number] as number) < 62);
+    }
+    if (start <= last) {
+      let encoded = text.slice(start, end);
       for (let line = end - start; line >= 60 && line % 4 === 0; end = CONTINUED.lastIndex) {
         CONTINUED.lastIndex = end;
         const next = CONTINUED.exec(text);
         if (!next) break;
-        line = next[0].trimStart().length;
+        encoded += next[1];
+        line = (next[1] as string).length;
       }
       for (let padding = 0; padding < 2 && bytes[end] === 61; padding++) end++;
-      const decoded = Buffer.from(text.slice(start, end), "base64");
-      layers.push({ bytes: decoded, text: decoded.toString("latin1"), start, end });
+      layers.push({ text: Buffer.from(encoded, "base64").toString("latin1"), start, end });
     }
     start = end + 1;
   }
 }
+
+const hexAt = (text: string, at: number): number => Number.parseInt(text.charAt(at), 16);
 
 function percentLayers(text: string, layers: Layer[]): void {
   PERCENT.lastIndex = 0;
@@ -68,17 +80,19 @@ function percentLayers(text: string, layers: Layer[]): void {
     while (start > floor && text.charCodeAt(start - 1) > 34) start--;
     URL_END.lastIndex = hit.index;
     const end = URL_END.exec(text)?.index ?? text.length;
-    const bytes = Buffer.allocUnsafe(end - start);
-    const origins: number[] = [];
-    for (let at = start; at < end; ) {
-      const coded = text[at] === "%" && /^[0-9a-f]{2}$/i.test(text.slice(at + 1, at + 3));
-      bytes[origins.push(at) - 1] = coded ? Number.parseInt(text.slice(at + 1, at + 3), 16) : text.charCodeAt(at);
-      at += coded ? 3 : 1;
-    }
-    const decoded = bytes.subarray(0, origins.push(end) - 1);
-    layers.push({ bytes: decoded, text: decoded.toString("latin1"), start, end, origins });
     floor = end;
     PERCENT.lastIndex = end;
+    if (end - start < SHORTEST_URL_ENCODED) continue;
+    const bytes = Buffer.allocUnsafe(end - start);
+    const origins: number[] = [];
+    const form = !text.slice(start, end).includes("%20");
+    for (let at = start; at < end; ) {
+      const code = text.charCodeAt(at);
+      const coded = code === 37 ? hexAt(text, at + 1) * 16 + hexAt(text, at + 2) : Number.NaN;
+      bytes[origins.push(at) - 1] = coded >= 0 ? coded : form && code === 43 ? 32 : code;
+      at += coded >= 0 ? 3 : 1;
+    }
+    layers.push({ text: bytes.toString("latin1", 0, origins.push(end) - 1), start, end, origins });
   }
 }
 

@@ -21,6 +21,7 @@ export class KnownValues {
   private readonly byKey = new Map<string, Known[]>();
   private readonly values = new Set<string>();
   private readonly short: Known[] = [];
+  private last: Known | undefined;
 
   /** `value` is view text. With `anywhere`, it also goes from inside longer words. */
   add(value: string, name: ScrubClass, anywhere = false): void {
@@ -46,6 +47,7 @@ export class KnownValues {
   find(bytes: Uint8Array, text: string, found: Span[]): void {
     if (this.values.size === 0) return;
     const { starts } = this;
+    this.last = undefined;
     let gram = 0;
     for (let at = 0; at < bytes.length; at++) {
       gram = (gram << 8) | (bytes[at] as number);
@@ -64,15 +66,18 @@ export class KnownValues {
       for (const known of this.byKey.get(text.slice(start, start + length)) ?? []) {
         const end = start + known.value.length;
         if (end <= (found.at(-1)?.end ?? 0) && start >= (found.at(-1)?.start ?? 0)) continue;
-        if (known.value.length <= KEY_LENGTH - 1 || this.values.has(text.slice(start, end)))
-          accept(known, text, start, found);
+        // A long value that overlaps itself would be compared afresh at every period.
+        if (known === this.last && start + KEY_LENGTH < (found.at(-1)?.end ?? 0)) continue;
+        if (known.value.length >= KEY_LENGTH && !this.values.has(text.slice(start, end))) continue;
+        if (accept(known, text, start, found)) this.last = known;
       }
     }
   }
 }
 
-function accept(known: Known, text: string, start: number, found: Span[]): void {
+function accept(known: Known, text: string, start: number, found: Span[]): boolean {
   const end = start + known.value.length;
-  if (known.wholeWord && WORD.test((text[start - 1] ?? "") + (text[end] ?? ""))) return;
+  if (known.wholeWord && WORD.test((text[start - 1] ?? "") + (text[end] ?? ""))) return false;
   found.push({ start, end, class: known.class });
+  return true;
 }

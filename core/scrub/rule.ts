@@ -4,6 +4,8 @@ export interface Span {
   start: number;
   end: number;
   class: ScrubClass;
+  /** A JSON number, whose placeholder needs quotes. */
+  number?: boolean;
 }
 
 export interface Rule {
@@ -17,6 +19,11 @@ export interface Rule {
 
 /** Any quotation mark of a view, for use inside a character class. */
 export const QUOTES = "\"'`\x01\x02";
+
+/** What a tool puts in front of a line: a line number, a file name, a diff marker. */
+export const GUTTER = "(?: {0,8}\\d{1,6} ?[\\t:|-]|[\\w./-]{1,120}[:-]\\d{1,6}[:-])?[+>-]?";
+/** From the end of one line to the content of the next. */
+export const BREAK = `\\r?\\n${GUTTER}[ \\t]{0,40}`;
 
 /**
  * A rule that removes the end of its match: the last group, or without groups all of it.

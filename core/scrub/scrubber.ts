@@ -1,5 +1,6 @@
 import { CLASS_NAMES, type Counts, type ScrubClass } from "./classes";
 import { type Layer, layersOf } from "./encoded";
+import { keepingJson } from "./json";
 import { KnownValues } from "./known-values";
 import type { Span } from "./rule";
 import { RULES } from "./rules";
@@ -27,8 +28,7 @@ export interface Removal {
 export type Scrubbed = (string | Removal)[];
 
 interface Scanned {
-  bytes: Uint8Array;
-  text: string;
+  view: View;
   found: Span[];
   layers: { layer: Layer; inside: Scanned }[];
 }
@@ -67,15 +67,11 @@ export class Scrubber {
   }
 
   learn(raw: string): () => Scrubbed {
-    const view = new View(raw);
-    const scanned = this.scan(view.bytes, view.text, 0);
+    const scanned = this.scan(raw, 0);
     return () => {
-      const spans = this.collect(scanned).map((span): Span => {
-        const [start, end] = view.toRaw(span.start, span.end);
-        return { start, end, class: span.class };
-      });
+      const spans = this.collect(scanned);
       this.options.teamPatterns?.(raw, spans);
-      return this.cut(raw, merged(spans));
+      return this.cut(raw, keepingJson(raw, merged(spans)));
     };
   }
 
@@ -83,7 +79,9 @@ export class Scrubber {
     if (value.length >= 4 && !value.includes(PLACEHOLDER) && !isCommonWord(value)) this.known.add(value, name);
   }
 
-  private scan(bytes: Uint8Array, text: string, depth: number): Scanned {
+  private scan(raw: string, depth: number): Scanned {
+    const view = new View(raw);
+    const { bytes, text } = view;
     triggers ??= new TriggerScan(RULES);
     let found: Span[] = [];
     triggers.run(bytes, text, found);
@@ -103,16 +101,16 @@ export class Scrubber {
     }
     const layers = depth < DEEPEST_ENCODING ? layersOf(bytes, text) : [];
     return {
-      bytes,
-      text,
+      view,
       found: found.filter((span) => span.end > span.start),
-      layers: layers.map((layer) => ({ layer, inside: this.scan(layer.bytes, layer.text, depth + 1) })),
+      layers: layers.map((layer) => ({ layer, inside: this.scan(layer.text, depth + 1) })),
     };
   }
 
-  private collect({ bytes, text, found, layers }: Scanned): Span[] {
+  /** Everything to remove, placed in the text as it was before its view was taken. */
+  private collect({ view, found, layers }: Scanned): Span[] {
     const spans = [...found];
-    this.known.find(bytes, text, spans);
+    this.known.find(view.bytes, view.text, spans);
     for (const { layer, inside } of layers) {
       const { origins, start, end } = layer;
       const hidden = this.collect(inside);
@@ -124,7 +122,10 @@ export class Scrubber {
         spans.push({ start, end, class: secret ? "encoded-secret" : hidden[0].class });
       }
     }
-    return spans;
+    return spans.map((span): Span => {
+      const [start, end] = view.toRaw(span.start, span.end);
+      return { start, end, class: span.class };
+    });
   }
 
   private cut(raw: string, spans: Span[]): Scrubbed {
@@ -137,6 +138,7 @@ export class Scrubber {
       this.removals.set(key, removal);
       // A JSON number becomes a string, in quotes of the same depth as its key's.
       const quote =
+        (span.number && '"') ||
         (/^\d+$/.test(value) && /(\\*")\s*:\s*$/.exec(raw.slice(Math.max(from, span.start - 12), span.start))?.[1]) ||
         "";
       parts.push(raw.slice(from, span.start) + quote, removal);

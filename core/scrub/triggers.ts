@@ -2,16 +2,27 @@ import type { Rule, Span } from "./rule";
 
 interface Hit {
   rule: Rule;
+  /** The rule's place in the list. */
+  index: number;
   length: number;
 }
 
 const WIDTH = 64;
 const ACCEPTS = 1 << 30;
 
-export function applyRule(rule: Rule, text: string, at: number, found: Span[]): void {
+/** A rule is tried again only this near the end of what it last read, or a long run of triggers would cost its square. */
+const REREAD = 160;
+
+/** Tries a rule at one position, and returns how far it read. */
+export function applyRule(rule: Rule, text: string, at: number, found: Span[]): number {
   rule.pattern.lastIndex = at;
   const match = rule.pattern.exec(text);
-  if (match) rule.read(match, text, found);
+  if (!match) return at;
+  const before = found.length;
+  rule.read(match, text, found);
+  // A single span has no gaps in which a skipped trigger could have found more.
+  const span = found.length === before + 1 ? found[before] : undefined;
+  return Math.max(at + match[0].length, span && span.start - at < REREAD ? span.end : at);
 }
 
 /** Finds the triggers of every rule in one pass (an Aho-Corasick automaton), and tries each rule only there. */
@@ -20,11 +31,14 @@ export class TriggerScan {
   private readonly moves: Int32Array;
   private readonly hits: Hit[][] = [[]];
 
+  private readonly resume: Int32Array;
+
   constructor(rules: readonly Rule[]) {
+    this.resume = new Int32Array(rules.length);
     const letters = rules.reduce((sum, rule) => sum + rule.triggers.join("").length, 1);
     const moves = new Int32Array(letters * WIDTH);
     let used = 0;
-    for (const rule of rules) {
+    for (const [index, rule] of rules.entries()) {
       for (const trigger of rule.triggers) {
         let state = 0;
         for (const letter of trigger.toLowerCase()) {
@@ -39,7 +53,7 @@ export class TriggerScan {
           state = moves[cell] as number;
         }
         const hits = this.hits[state] as Hit[];
-        if (!hits.some((hit) => hit.rule === rule)) hits.push({ rule, length: trigger.length });
+        if (!hits.some((hit) => hit.rule === rule)) hits.push({ rule, index, length: trigger.length });
       }
     }
     this.moves = moves.subarray(0, this.hits.length * WIDTH);
@@ -71,13 +85,17 @@ export class TriggerScan {
   }
 
   run(bytes: Uint8Array, text: string, found: Span[]): void {
-    const { moves, columns } = this;
+    const { moves, columns, resume } = this;
+    resume.fill(0);
     let row = 0;
     for (let at = 0; at < bytes.length; at++) {
       row = moves[row + (columns[bytes[at] as number] as number)] as number;
       if (row < ACCEPTS) continue;
       row -= ACCEPTS;
-      for (const { rule, length } of this.hits[row / WIDTH] as Hit[]) applyRule(rule, text, at + 1 - length, found);
+      for (const { rule, index, length } of this.hits[row / WIDTH] as Hit[]) {
+        const start = at + 1 - length;
+        if (start >= (resume[index] as number)) resume[index] = applyRule(rule, text, start, found) - REREAD;
+      }
     }
   }
 }

@@ -8,7 +8,18 @@ const COLOUR_TAIL = /\[[0-9;?]{0,40}[A-Za-z]/y;
 const SPELLED_ESCAPE = /u001[bB]|x1[bB]|033|e/y;
 const HEX4 = /[0-9a-fA-F]{4}/y;
 const SIMPLE_ESCAPES: Record<string, number> = { n: 10, r: 13, t: 9, "/": 47 };
-const WIDE: Record<number, number> = { 8216: 39, 8217: 39, 8220: 34, 8221: 34, 8594: 9, 9474: 124, 8230: 0x85 };
+const WIDE: Record<number, number> = {
+  8216: 39,
+  8217: 39,
+  8220: 34,
+  8221: 34,
+  8594: 9,
+  9474: 124,
+  8230: 0x85,
+  8211: 45,
+  8212: 45,
+  65306: 58,
+};
 const BACKSLASH = 92;
 const ESCAPE = 27;
 const BRACKET = 91;
@@ -50,7 +61,11 @@ export class View {
       if (code === BACKSLASH) {
         let slashes = 1;
         while (raw.charCodeAt(at + slashes) === BACKSLASH) slashes++;
-        const decoded = decodeEscape(raw, at, slashes);
+        // An escape takes a power of two of them. Any before those are a backslash of the text, as at a line's end.
+        const own = slashes & -slashes;
+        const literal = own < slashes && raw[at + slashes] === "n";
+        if (literal) slashes -= own;
+        const decoded = literal ? BACKSLASH + 1 : decodeEscape(raw, at, slashes);
         width = slashes + (decoded >> 9);
         byte = (decoded & 511) - 1;
       } else if (code === ESCAPE) {

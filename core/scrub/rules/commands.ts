@@ -1,5 +1,5 @@
 import { lineBefore, type Rule, type Span } from "../rule";
-import { valueAt } from "./assignments";
+import { endOf, valueAt } from "./value-at";
 import { isPathOrUrl, isStandIn } from "./values";
 
 /** The value after `lead`, where `program` stands earlier on the line. `pick` finds the password inside it. */
@@ -22,7 +22,7 @@ function argument(triggers: string[], lead: RegExp, program: RegExp, pick = /^()
       )
         return;
       const start = located.start + skipped.length;
-      found.push({ start, end: start + value.length, class: "password" });
+      found.push({ start, end: endOf(text, { start, value, quoted: located.quoted }), class: "password" });
     },
   };
 }
@@ -32,14 +32,20 @@ const ANYWHERE = /^/;
 
 /** Passwords that only their place in a command gives away. Flags that name a secret are read as assignments. */
 export const commands: Rule[] = [
-  argument([" -p"], / -p(?=[^\s-])/y, after("mysql\\w*|mariadb[\\w-]*|7za?|rar|unrar")),
+  argument([" -p"], / -p(?=[^\s-])(?!\d+:\d+\s)/y, after("mysql\\w*|mariadb[\\w-]*|7za?|rar|unrar")),
   argument([" -p"], / -p ?(?=\S)/y, /\bsshpass$/),
   argument(
     [" -p "],
-    / -p /y,
-    after("login|mongo(?:sh|dump|restore|export|import)?|cqlsh|cypher-shell|useradd|xfreerdp|unlock-keychain"),
+    / -p (?!\d{1,5}(?::\d+)?\s)/y,
+    after(
+      "login|mongo(?:sh|dump|restore|export|import)?|cqlsh|cypher-shell|useradd|xfreerdp|(?:unlock|create)-keychain|rabbitmqadmin|crackmapexec|nxc|evil-winrm|arangosh|couchbase-cli",
+    ),
   ),
-  argument([" -p "], / -P /y, after("sqlcmd|bcp|osql|zip|unzip|mosquitto_[ps]ub|ipmitool|ssh-keygen")),
+  argument(
+    [" -p "],
+    / -P /y,
+    after("sqlcmd|bcp|osql|zip|unzip|mosquitto_[ps]ub|ipmitool|ssh-keygen|isql|tsql|security import"),
+  ),
   argument([" -n "], / -N /y, after("ssh-keygen")),
   argument([" -a "], / -a /y, after("redis-cli|valkey-cli|redis-benchmark")),
   argument([" -w "], / -w /y, after("ldap[a-z]+|add-(?:generic|internet)-password")),
@@ -52,7 +58,7 @@ export const commands: Rule[] = [
   ),
   argument([" pass:"], / pass:/y, after("openssl")),
   argument(["identified "], /identified (?:with \w{1,40} )?by (?:password )?/iy, /user|grant|role|^\s*$/i),
-  argument(["password '", "password n'"], /password N?(?=')/iy, /\b(?:user|role|with|encrypted|login)\b/i),
+  argument(["password '", "password n'"], /password N?(?=')/iy, /\b(?:create|alter|with|encrypted)\b/i),
   argument(
     ["htpasswd -"],
     /htpasswd -(?:[a-zA-Z]{0,4}b[a-zA-Z]{0,4}(?<!n[a-zA-Z]{0,4})(?: -\w)? \S{1,200}|(?=\w{0,4}b)\w{0,4}n\w{0,4}) \S{1,80} /y,
@@ -60,11 +66,17 @@ export const commands: Rule[] = [
   ),
   argument(["rabbitmqctl "], /rabbitmqctl (?:add_user|change_password) \S{1,80} /y, ANYWHERE),
   argument(["auth "], /(?<=> |^|\n)AUTH (?:[a-z]{1,40} )?(?!PLAIN|LOGIN)/y, ANYWHERE),
+  argument(["net user "], /net user \S{1,80} (?![/*])/iy, ANYWHERE),
+  argument(["wpa_passphrase "], /wpa_passphrase \S{1,80} /y, ANYWHERE),
+  argument(["vault login ", "unseal "], /(?:vault login|unseal) (?=[\w.+/=]{20})/y, ANYWHERE),
+  argument([" <<<"], / <<< ?/y, /sudo -\w*S|-stdin|with-token|passphrase-fd|kinit/),
+  argument([" <<<"], / <<< ?/y, /chpasswd/, /^([^:]+:)(.+)$/),
+  argument([" password "], / password /y, after("nmcli")),
   argument(["sqlplus "], /sqlplus (?:-\w{1,8} )?/y, ANYWHERE, /^(\w+\/)([^@]+)/),
   argument(["convertto-securestring "], /ConvertTo-SecureString (?:-String )?/iy, ANYWHERE),
   argument(
     ["echo ", "printf "],
-    /(?:echo|printf) (?:-n |["']%s["'] )?(?=[^|\n]{3,300}\|[^|\n]{0,120}(?:sudo -S|-stdin|with-token|secret (?:set|put|create)|secrets (?:create|versions)|passphrase-fd|kinit))/y,
+    /(?:echo|printf) (?:-n |-e |["'\x01]%s\s?["'\x01] )?(?=[^|\n]{3,300}\|[^|\n]{0,120}(?:sudo -\w{0,2}S|-stdin|with-token|secret (?:set|put|create)|secrets (?:create|versions)|passphrase-fd|kinit))/y,
     ANYWHERE,
   ),
   argument(["echo "], /echo (?=[^|\n]{3,300}\| ?(?:sudo )?chpasswd)/y, ANYWHERE, /^([^:]+:)(.+)$/),

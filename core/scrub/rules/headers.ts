@@ -1,8 +1,8 @@
 import { type Rule, type Span, tailRule } from "../rule";
-import { isStandIn, looksRandom } from "./values";
+import { isCodeName, isStandIn, looksRandom } from "./values";
 
 const credential = (value: string): boolean =>
-  !isStandIn(value) && (looksRandom(value) || (/[\d=]/.test(value) && !/^[A-Za-z_.]+\d?$/.test(value)));
+  !isStandIn(value) && (looksRandom(value) || (/[\d=]/.test(value) && !/^[A-Za-z_.]+[\d=]?$/.test(value)));
 const ATTRIBUTES = /^(?:path|domain|expires|max-age|samesite|priority|version|theme|lang|locale|tz|timezone)$/i;
 
 function readCookies(match: RegExpExecArray, _text: string, found: Span[]): void {
@@ -11,7 +11,12 @@ function readCookies(match: RegExpExecArray, _text: string, found: Span[]): void
   for (const pair of list.matchAll(/(?:^|;\s*)([\w.%-]{1,80})=([^;\s]+)/g)) {
     const [whole, name = "", value = ""] = pair;
     const end = offset + pair.index + whole.length;
-    if (!ATTRIBUTES.test(name) && value.length >= 8 && !isStandIn(value))
+    if (
+      !ATTRIBUTES.test(name) &&
+      value.length >= (/sess|sid|token|auth/i.test(name) ? 6 : 8) &&
+      !isStandIn(value) &&
+      !/[()]/.test(value)
+    )
       found.push({ start: end - value.length, end, class: "cookie" });
   }
 }
@@ -22,7 +27,7 @@ export const headers: Rule[] = [
     ["authorization"],
     /authorization["'`\x01\x02]?\]?[ \t]{0,4}(?:[:=,]|=>)[ \t]{0,4}\[?["'`\x01\x02]?(?:[A-Za-z][\w-]{1,20} {1,2}(?:token=["\x01]?)?)?([\w.~+/:|-]{6,8192}={0,2})(?![\w(=])/iy,
     (value, match) =>
-      credential(value) ||
+      (credential(value) && !isCodeName(value)) ||
       (/basic /i.test(match[0]) && /^[^:]+:.+$/.test(Buffer.from(value, "base64").toString("latin1"))),
   ),
   tailRule("authorization", ["bearer "], /bearer {1,2}([\w.~+/|-]{12,8192}={0,2})/iy, credential),

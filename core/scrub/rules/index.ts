@@ -7,6 +7,7 @@ import { keys } from "./keys";
 import { personal } from "./personal";
 import { prose } from "./prose";
 import { providers } from "./providers";
+import { structures } from "./structures";
 import { urls } from "./urls";
 
 export const RULES: readonly Rule[] = [
@@ -18,5 +19,6 @@ export const RULES: readonly Rule[] = [
   ...commands,
   ...prose,
   ...credentialFiles,
+  ...structures,
   ...personal,
 ];

@@ -9,7 +9,11 @@ const FOOTER = /[^-]{0,160}(?:-(?!-)[^-]{0,80}){0,2}-{4,6} ?END[ A-Z0-9]{0,40}-{
 function readPem(match: RegExpExecArray, text: string, found: Span[]): void {
   let end = 0;
   BODY_LINE.lastIndex = match.index + match[0].length;
-  for (let lines = 0, line = BODY_LINE.exec(text); line && lines < 500; lines++, line = BODY_LINE.exec(text)) {
+  for (
+    let lines = 0, line = BODY_LINE.exec(text);
+    line && lines < (end ? 500 : 8);
+    lines++, line = BODY_LINE.exec(text)
+  ) {
     if (/[A-Za-z0-9+/]{16}/.test(line[1] ?? line[2] ?? "") || (end && line[1])) end = BODY_LINE.lastIndex;
     if (line[0].includes("-----END")) break;
   }
@@ -49,6 +53,6 @@ export const keys: Rule[] = [
   tailRule(
     "jwt",
     ["eyj"],
-    /(?<![\w])eyJ[\w-]{8,4096}={0,2}\.(?:[\w-]{2,16384}={0,2}|(?=\.))\.[\w-]{0,4096}(?:\.[\w-]{8,16384}\.[\w-]{8,128})?/y,
+    /(?<![A-Za-z0-9]|eyJ[\w-]{0,64})eyJ[\w-]{8,4096}={0,2}\.(?:[\w-]{2,16384}={0,2}|(?=\.))\.[\w-]{0,4096}(?:\.[\w-]{8,16384}\.[\w-]{8,128})?/y,
   ),
 ];

@@ -2,11 +2,16 @@
 export type Strength = "password" | "secret" | "token" | "weak";
 
 const PASSWORD =
-  /(?:password|passwd|passphrase|passcode|passwort)s?$|^(?:ssh|db|store|key|require|smtp|user|admin|root|bind)?(?:pass|pwd|pw)$|^(?:psk|pin)$/;
+  /(?:password|passwd|passphrase|passcode|passwort)s?$|^(?:ssh|db|store|key|require|smtp|user|admin|root|bind|mysql|pg|sql|ftp|mail|redis|proxy|wifi|auth|my|new|old)?(?:pass|pw)$|(?:pwd|pswd|passw)$|^(?:psk|pin)$/;
 const SECRET =
   /secrets?$|(?:api|access|secret|private|auth|license|master)keys?$|^(?:credentials?|creds?|masterauth|pepper)$/;
 const KEY_KINDS =
-  /^(?:api|access|secret|private|priv|signing|sign|encryption|encrypt|enc|crypto|master|license|licence|auth|client|app|application|account|shared|preshared|subscription|service|admin|session|hmac|aes|jwt|deploy|consumer|write|ingest|integration|routing|storage|role|functions|server|unseal|recovery|webhook|sdk|developer)$/;
+  /^(?:api|access|secret|private|priv|signing|sign|encryption|encrypt|enc|crypto|master|license|licence|auth|preshared|subscription|admin|hmac|aes|jwt|unseal|recovery)$/;
+/** These as often name an entry in a map or a store. */
+const VAGUE_KINDS =
+  /^(?:client|app|application|account|shared|service|session|deploy|consumer|write|ingest|integration|routing|storage|role|functions|server|webhook|sdk|developer)$/;
+const OTHER_PASSES =
+  /^(?:first|second|third|last|next|final|single|multi|render|shadow|compiler|optimi[sz]ation|low|high|band|tests?|should|must|did|num|total|all|per|one|two)$/;
 const PLAIN_KEYS =
   /^(?:public|pub|publishable|primary|foreign|cache|sort|partition|row|object|s3|idempotency|translation|i18n|hot|host|site|project|issue|unique|group|map|lookup|index|hash|query|route|gpg|dedupe?|commit|lock|cookie)$/;
 const PLAIN_TOKENS =
@@ -18,7 +23,7 @@ const DESCRIPTORS =
 const strengths = new Map<string, Strength | undefined>();
 
 function judge(name: string): Strength | undefined {
-  if (/^(?:OLD)?PWD$/.test(name)) return "weak";
+  if (/^(?:OLD)?PWD$/.test(name)) return "token";
   const words = (name.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+/g) ?? []).map((word) => word.toLowerCase());
   const shouted = !/[a-z]/.test(name) && words.length > 1;
   for (let at = words.length - 1; at >= 0; at--) {
@@ -26,7 +31,8 @@ function judge(name: string): Strength | undefined {
     const before = words[at - 1] ?? "";
     if (DESCRIPTORS.test(word) && !(word === "id" && before === "session")) return undefined;
     let strength: Strength | undefined;
-    if (PASSWORD.test(word))
+    if (word === "pass" && OTHER_PASSES.test(before)) strength = "token";
+    else if (PASSWORD.test(word))
       strength = word === "pin" || (word === "pass" && words.length === 1) ? "token" : "password";
     else if (SECRET.test(word)) strength = "secret";
     else if (word.endsWith("token")) {
@@ -34,7 +40,7 @@ function judge(name: string): Strength | undefined {
       strength = shouted || KEY_KINDS.test(before) ? "secret" : "token";
     } else if (word === "key" || word === "keys") {
       if (PLAIN_KEYS.test(before)) return undefined;
-      strength = KEY_KINDS.test(before) ? "secret" : shouted ? "token" : "weak";
+      strength = KEY_KINDS.test(before) ? "secret" : shouted || VAGUE_KINDS.test(before) ? "token" : "weak";
     } else if (word === "auth" || word === "bearer" || (word === "pat" && shouted)) strength = "token";
     else if (/^(?:sig|signature|salt|sid|[a-z]*sessionid|[a-z]*sessid|tokens|seed)$/.test(word)) strength = "weak";
     if (!strength) continue;
@@ -46,7 +52,7 @@ function judge(name: string): Strength | undefined {
           rest,
         ),
       );
-    return qualified ? strength : shouted ? "token" : "weak";
+    return qualified ? strength : shouted || (word === "password" && /[_-]/.test(name)) ? "token" : "weak";
   }
   return undefined;
 }

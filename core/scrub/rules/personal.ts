@@ -5,7 +5,7 @@ const NOT_MAILBOXES = /^(?:git|no-?reply|user|username|name|you|your[\w.-]*|emai
 const NOT_DOMAINS =
   /\.(?:png|jpe?g|gif|svg|webp|[cm]?[jt]sx?|css|json|service|socket|timer|target|local|internal|lock|patch|tgz|gz)$|^(?:openssh\.com|libssh\.org)$/i;
 const SHARED_ACCOUNTS =
-  /^(?:user|users|username|name|you|me|your[\w-]*|runner|runneradmin|ubuntu|ec2-user|node|app|vscode|circleci|linuxbrew|jenkins|travis|vagrant|git|shared|public|default|all|guest|index|page|jovyan|foo)$/i;
+  /^(?:user|users|username|name|you|me|your[\w-]*|runner|runneradmin|ubuntu|ec2-user|node|app|vscode|circleci|linuxbrew|jenkins|travis|vagrant|git|shared|public|default|all|guest|index|page|jovyan|foo|example|someone)$/i;
 const IBAN_LENGTHS = new Map(
   (
     "AD24 AE23 AL28 AT20 AZ28 BA20 BE16 BG22 BH22 BR29 BY28 CH21 CR22 CY28 CZ24 DE22 DK18 DO28 EE20 EG29 ES24 FI18 " +
@@ -32,14 +32,20 @@ function isPublicV4(value: string, match: RegExpExecArray): boolean {
   )
     return false;
   const before = lineBefore(match.input, match.index, 28);
-  const version =
-    /(?:version|ver|release|build|section|oid|chrome|rv)\W{0,5}(?:is |to )?$|(?:==|>=|<=|~=|[A-Za-z]\/|[a-z]-)$/i.test(
-      before,
-    );
+  const version = /(?:version|ver|release|build|section|oid|chrome|rv)\W{0,5}(?:is |to )?$|(?:==|>=|<=|~=)$/i.test(
+    before,
+  );
+  const suffix = /(?:[A-Za-z]\/|[a-z]-)$/.test(before) && /^1?\d\.|\.0\./.test(value);
   // Four small numbers are a version far more often than an address, unless the line says otherwise.
   const small =
     /^\d\.\d{1,2}\.\d{1,2}\.\d{1,2}$/.test(value) && !/\bip|addr|host|from|ssh|ping|server|\/\/|@/i.test(before);
-  return !version && !small && !/^(?:8\.8\.[48]\.[48]|1\.1\.1\.1|1\.2\.3\.4)$/.test(value) && !notPublic.check(value);
+  return (
+    !version &&
+    !suffix &&
+    !small &&
+    !/^(?:8\.8\.[48]\.[48]|1\.1\.1\.1|1\.2\.3\.4)$/.test(value) &&
+    !notPublic.check(value)
+  );
 }
 
 function isCard(value: string): boolean {
@@ -68,7 +74,13 @@ function readEmail(match: RegExpExecArray, text: string, found: Span[]): void {
   const mailbox = written.replace(/^[.+%-]+/, "");
   const start = match.index - mailbox.length;
   const login = /(?:\/\/(?:[^\s/]*:)?|\b(?:ssh|scp|sftp|rsync) (?:\S+ ){0,4})$/.test(lineBefore(text, start, 80));
-  if (mailbox && !login && !NOT_MAILBOXES.test(mailbox) && !NOT_DOMAINS.test(domain)) {
+  if (
+    mailbox &&
+    !login &&
+    !NOT_MAILBOXES.test(mailbox) &&
+    !NOT_DOMAINS.test(domain) &&
+    !/^(?:test|admin|info|hello|support|john|jane)\d?@example\./.test(mailbox + rest)
+  ) {
     found.push({ start, end: match.index + rest.length, class: "email" });
   }
 }
@@ -84,13 +96,13 @@ export const personal: Rule[] = [
   {
     triggers: ["@"],
     pattern:
-      /(?=@[\w\xc0-\xff-]{1,63}\.)(?<=([\w.+%\xc0-\xff-]{1,64}))@((?:[A-Za-z0-9\xc0-\xff-]{1,63}\.){1,6}[A-Za-z]{2,24})(?![\w(])/y,
+      /(?=@[\w\xc0-\xff-]{1,63}\.)(?<=((?:[\w.]{0,32}\b[oOdD]')?[\w.+%\xc0-\xff-]{1,64}))@((?:[A-Za-z0-9\xc0-\xff-]{1,63}\.){1,6}[A-Za-z]{2,24})(?![\w(])/y,
     read: readEmail,
   },
   tailRule(
     "payment-card",
     ["0000 0000", "0000-0000", "0000000000000"],
-    /(?<![\w.-])[2-6]\d{3}(?:\d{9,15}|(?:[ -]\d{4}){3}|[ -]\d{6}[ -]\d{4,5})(?![\w-]|\.\d)/y,
+    /(?<![\w.]|\w-)[2-6]\d{3}(?:\d{9,15}|(?:[ -]\d{4}){3}|[ -]\d{6}[ -]\d{4,5})(?![\w-]|\.\d)/y,
     isCard,
   ),
   {
@@ -101,18 +113,28 @@ export const personal: Rule[] = [
   tailRule(
     "phone",
     ["+0"],
-    /(?<![\w+.)\]-])\+[1-9]\d{0,2}(?:[ .-]?\(\d{1,4}\))?(?:[ .-]?\d){6,13}(?![\w:]|\.\d)/y,
+    /(?<![\w.)\]]|\w[+-])\+[1-9]\d{0,2}(?:[ .-]?\(\d{1,4}\))?(?:[ .-]?\d){6,13}(?![\w:]|\.\d)/y,
     (value, match) =>
       digitsBetween(9, 15)(value) &&
       !/^\+\d+\.\d+$/.test(value) &&
       (/[ (-]/.test(value) || (value.length > 11 && match.input[match.index - 1] !== "\n")),
   ),
+  // British and French numbers as they are written at home
+  tailRule(
+    "phone",
+    ["000 0000 0000", "0000 000 0000", "00000 000000", "00 00 00 00 00"],
+    /(?<![\w.-]|\d )0(?:2\d \d{4} \d{4}|[1-38]\d\d \d{3} \d{4}|[17]\d{3} \d{6}|[67](?: \d\d){4})(?!\w| [\da-f]{2}\b)/y,
+  ),
   tailRule("phone", ["(000)"], /\([2-9]\d\d\) ?\d{3}[ .-]\d{4}(?!\d)/y),
-  tailRule("phone", ["000-000-0000", "000.000.0000"], /(?<![\w.-](?<!\b1-))[2-9]\d\d[.-]\d{3}[.-]\d{4}(?![\w-]|\.\d)/y),
+  tailRule(
+    "phone",
+    ["000-000-0000", "000.000.0000"],
+    /(?<![\w.]|\w-(?<!\b1-))[2-9]\d\d[.-]\d{3}[.-]\d{4}(?![\w-]|\.\d)/y,
+  ),
   tailRule(
     "phone",
     ["phone", "mobile", "tel", "cell", "fax", "call ", "whatsapp"],
-    /(?:phone|mobile|(?<![a-z])(?:tel|cell|fax)|call (?:me|him|her|us|them)|whatsapp)(?:[_ ]?(?:number|no))?(?: (?:is|on|at))?["'\x01]?[ :=.>]{1,4}["'\x01]?(\(?\d[\d ().-]{6,18}\d)(?!\w)/iy,
+    /(?:phone|mobile|(?<![a-z])(?:tel|cell|fax)|call (?:me|him|her|us|them)|whatsapp)(?:[_ ]?(?:number|no|num))?(?: (?:is|on|at))?["'\x01]?[ :=.>]{1,4}["'\x01]?(\(?\d[\d ().-]{6,18}\d)(?!\w)/iy,
     digitsBetween(8, 15),
   ),
   tailRule(
@@ -140,13 +162,20 @@ export const personal: Rule[] = [
       "000f:",
       "0c0f:",
     ],
-    /(?<![\w:])2[04-8ac][0-9a-f]{2}(?::[0-9a-f]{0,4}){2,7}(?![\w:])/iy,
-    (value) => isIPv6(value) && !/^2001:0?db8:/i.test(value),
+    /(?<!\w|\b[0-9a-f]{1,4}:|::)2[04-8ac][0-9a-f]{2}(?::[0-9a-f]{0,4}){2,7}(?![\w:])/iy,
+    (value) => isIPv6(value) && !/^2001:0?db8:|^\w+(?::\w+)?::$/i.test(value),
+  ),
+  // A home path as agents flatten it into a folder's name
+  tailRule(
+    "user-name",
+    ["-users-", "-home-"],
+    /(?<=projects[\\/](?:[A-Z]-)?)-(?:Users|home)-([A-Za-z]\w{1,38})/y,
+    (value) => !SHARED_ACCOUNTS.test(value),
   ),
   tailRule(
     "user-name",
     ["/home/", "/users/", "\\users\\"],
-    /(?:(?<![\w.}-](?<!\/mnt\/[a-z]|\/[a-z]|\/var|\/export|-[IL]))\/(?:home|Users)\/|(?<=:)[\\/][Uu]sers[\\/])((?<=\\)[A-Z][a-z]{1,20} [A-Z][a-z]{1,20}(?=\\)|[A-Za-z\xc0-\xff](?:[\w.\xc0-\xff-]{0,38}[\w\xc0-\xff])?)/y,
+    /(?:(?<![\w.}](?<!\/mnt\/[a-z]|\/[a-z]|\/var|\/export|-[IL]))\/(?:home|Users)\/|(?<=:)[\\/][Uu]sers[\\/])((?<=\\)[A-Z][a-z]{1,20} [A-Z][a-z]{1,20}(?=\\)|[A-Za-z\xc0-\xff](?:[\w.\xc0-\xff-]{0,38}[\w\xc0-\xff])?)/y,
     (value) => !SHARED_ACCOUNTS.test(value) && !/\.(?:html|[jt]sx?|php|vue)$/.test(value),
   ),
 ];

@@ -1,99 +1,146 @@
-import type { Rule, Span } from "../rule";
-import { valueAt } from "./assignments";
-import { isCommonWord, isPathOrUrl, isStandIn, looksLikePassword, looksRandom } from "./values";
+import { BREAK, lineBefore, QUOTES, type Rule, type Span } from "../rule";
+import { endOf, type Located, valueAt } from "./value-at";
+import { isCodeName, isCommonWord, isHashOrId, isPathOrUrl, isStandIn, looksLikePassword, looksRandom } from "./values";
 
-const NOUNS = [
-  "password",
-  "passphrase",
-  "passcode",
-  "passwd",
-  "pwd",
-  "pw ",
-  "pass ",
-  "pin ",
-  "secret",
-  "token",
-  "key ",
-  "credential",
-  "creds",
-  "login",
-];
-const LINK =
-  "(?: (?:is|was|are|be|to|of|as|now|still|just|being|been|remains|set|changed|reset|currently|actually|should|will|has)){1,4}:?|[:,]| [-=]|'s";
+const PASSWORDS = "password passphrase passcode passwd passwort kennwort senha pwd pw".split(" ");
+const NOUNS = [...PASSWORDS, "mot de passe", "pass", "pin", "secret", "token", "key", "credential", "creds", "login"];
+const MOST_WORDS = 10;
+/** The gap before a word. It crosses lines only after a colon. */
+const GAP = `(?:\\*{0,2}:\\*{0,2} ?(?:${BREAK}(?:\`\`\`[a-z]{0,8})?){1,3}|(?:'s)?\\*{0,2}[,:?]?\\*{0,2} {1,3}(?:(?:[-=]|->|\\t) {1,3})?)\\*{0,2}`;
+const NEXT_GAP = new RegExp(GAP, "y");
+const PLAIN_WORD = /\(?[A-Za-z][\w@./-]{0,40}(?:'[a-z]{1,2})?\)?|[`'"][\w@.-]{1,40}[`'"]/y;
+/** What comes straight before a value that is being told. */
+const TELLS =
+  /(?:\b(?:is|was|are|be|to|now|still|just|remains|currently|actually|ist|est|es|use|try)|'s|[:=]|\s-|->)\W*$/i;
+/** Words that turn the sentence to something other than the secret itself. */
+const CHANGES_SUBJECT =
+  /^\(?(?:ids?|commit|hash|hashed|hashes|sha\d*|digest|checksum|fingerprint|file|path|field|column|name|named|called|variable|version|format|length|type|policy|algorithm|test|tests|branch|ticket|issue|bug|fix|error|request|session|trace|uuid|function|method|class|helper|module|manager|regex|prefix|label|expires?|expiry|limit|count|but|because|when|if|see|and|or|then|using|uses|via|by|with|from|stored|saved|sent|moved|added|passed|flow|page|form|link|logic|validation|check|input|support)\)?$/i;
 /** What people say of a password, as opposed to the password. */
 const PREDICATE =
-  /(?:ed|ing|ble|ive|ent|ant|ous|ful|less|al|ly|ory|ary)$|^(?:wrong|correct|right|strong|weak|blank|short|long|valid|unknown|secure|insecure|safe|unsafe|fine|unique|random|public|private|known|shown|given|taken|stale|complex|simple|there|below|above|elsewhere|plaintext|cleartext|nothing|ready|clear|unclear|broken|stolen|written|forgotten|chosen)$/i;
+  /(?:ed|ing|ble|ive|ent|ant|ous|ful|less|al|ly|ory|ary)$|^(?:non|not|un|in|re|pre|auto|case|read|write|user|one|single|well|too|out|up|per|plain|hard|server|client)-|^(?:wrong|correct|right|strong|weak|blank|short|long|valid|unknown|secure|insecure|safe|unsafe|fine|unique|random|public|private|known|shown|given|taken|stale|complex|simple|there|below|above|elsewhere|plaintext|cleartext|nothing|ready|clear|unclear|broken|stolen|written|forgotten|chosen|stronger|weaker|longer|shorter|better|enough|obsolete|insensitive|lowercase|uppercase|numeric|alphanumeric|dynamic|static|correctly|something|whatever|overwritten|incomplete|adequate|accurate|unnecessary|necessary|mandatory|absent|falsy|truthy)$/i;
+const OTHER_KEY =
+  /(?:public|primary|foreign|cache|idempotency|gpg|host|sort|object|page|partition|publishable|continuation|s3|row|map) $/i;
 
-function read(match: RegExpExecArray, text: string, found: Span[]): void {
-  const located = valueAt(text, match.index + match[0].length);
-  if (!located) return;
-  const [, noun = "", link] = match;
-  const { start, quoted } = located;
-  const value = quoted ? located.value : located.value.replace(/[.,;:?)*]+$/, "");
-  if (isStandIn(value) || isPathOrUrl(value)) return;
-  const isPassword = /^(?:pass[wpc]|pw)/i.test(noun);
-  const stated = /(?:is|was|to|now):?$/.test(link ?? "");
-  const codeName = /^[A-Za-z]+(?:[._][A-Za-z]+)+$|^[a-z]+(?:[A-Z][a-z]+)+$|\(/.test(value);
-  let secret: boolean;
-  if (/^pin/i.test(noun)) secret = /^\d{4,8}$/.test(value) && (stated || noun === "PIN");
-  else if (!isPassword) {
-    const hash =
-      /^(?:[0-9a-f]{8}-[0-9a-f-]{27}|[0-9a-f]{40})$/.test(value) &&
-      !/secret|token|api.?key/i.test(text.slice(Math.max(0, match.index - 4), match.index + 6));
-    const plainKey = /(?:public|primary|foreign|cache|idempotency|gpg|host|sort|object|page) $/i.test(
-      text.slice(Math.max(0, match.index - 12), match.index),
-    );
-    secret =
-      !plainKey && !hash && /^[\w+/=.~-]+$/.test(value) && value.length >= (link ? 16 : 24) && looksRandom(value);
-    secret ||= stated && /^(?:pass|secret)/i.test(noun) && !codeName && looksLikePassword(value);
-  } else if (/\s/.test(value)) secret = stated && value.length < 80 && text[start - 1] !== "`";
-  else {
-    const endsSentence = /^[.,]?(?:\s*$|\r?\n|["\x01])|^[.,] /.test(
-      text.slice(start + value.length, start + value.length + 3),
-    );
-    const word =
-      stated &&
-      !codeName &&
-      !isCommonWord(value) &&
-      (quoted ||
-        (endsSentence &&
-          !/to:?$/.test(link ?? "") &&
-          value.length >= 6 &&
-          !PREDICATE.test(value) &&
-          !/^\w+-\w+$/.test(value)));
-    secret = word || (!codeName && looksLikePassword(value)) || (stated && /^[a-z]+(?:-[a-z]+){3,}$/.test(value));
-  }
-  if (secret) found.push({ start, end: start + value.length, class: isPassword ? "password" : "secret" });
+interface Telling extends Located {
+  noun: string;
+  /** The text between the noun and the value. */
+  between: string;
+  words: number;
 }
 
-/** A password that stands before its name, or after a user name. */
-function reversed(triggers: string[], pattern: RegExp): Rule {
+function isToldPassword({ value, start, quoted, between, words }: Telling, text: string): boolean {
+  const told = TELLS.test(between);
+  if (!told && (words > 0 || between.includes(","))) return false;
+  const stated = /\b(?:is|was|to|now|be):? $/.test(between) && (words <= 2 || /^ (?:for|of|on) /.test(between));
+  if (/\s/.test(value)) return stated && value.length < 80 && text[start - 1] !== "`" && !/^\s|\s$/.test(value);
+  if (isCodeName(value) || (words > 2 && isHashOrId(value))) return false;
+  if (looksLikePassword(value)) return true;
+  if (isCommonWord(value) || !/^[A-Za-z][A-Za-z-]+$/.test(value)) return false;
+  if (quoted) return stated || (words === 0 && text[start - 1] !== "`" && !PREDICATE.test(value) && value.length >= 6);
+  if (!stated || /(?:to|be):? $/.test(between)) return false;
+  const endsSentence = /^[.,]?(?:\s*$|\r?\n|["\x01])|^[.,] /.test(
+    text.slice(start + value.length, start + value.length + 3),
+  );
+  return /^[a-z]+(?:-[a-z]+){3,}$/.test(value) || (endsSentence && value.length >= 6 && !PREDICATE.test(value));
+}
+
+function isToldKey({ value, noun, between, words }: Telling, before: string): boolean {
+  const told = TELLS.test(between);
+  if (/^pin/i.test(noun)) return /^\d{4,8}$/.test(value) && words < 5 && (told || (noun === "PIN" && words === 0));
+  if (/^(?:pass|secret)$/i.test(noun) && words === 1 && /\b(?:is|was):? $/.test(between))
+    if (!isCodeName(value) && looksLikePassword(value)) return true;
+  if (OTHER_KEY.test(before) || value.length < 16 || !/^[\w+/=.~-]+$/.test(value) || !looksRandom(value)) return false;
+  const named =
+    /^(?:secret|token)/i.test(noun) || /(?:api|access|secret|license|signing|encryption|the|my|this) $/i.test(before);
+  if (/^(?:pass|login)$/i.test(noun) && words > 0) return false;
+  if (isHashOrId(value)) return named && (told || words === 0 || /^ for\b/.test(between));
+  if (/^[a-z]{2,8}[_-][A-Za-z0-9]+$|^sha\d|\.[a-z]{2,4}$/.test(value) && words > 1 && !told) return false;
+  return told || (value.length >= 20 && (words === 0 || named));
+}
+
+/** Walks along the sentence from the noun, to the first word that can be its value. */
+function read(match: RegExpExecArray, text: string, found: Span[]): void {
+  const noun = match[0];
+  const password = PASSWORDS.includes(noun.toLowerCase()) || noun.length === 12;
+  const from = match.index + noun.length;
+  for (let words = 0, at = from; words <= MOST_WORDS; words++) {
+    NEXT_GAP.lastIndex = at;
+    if (!NEXT_GAP.test(text)) return;
+    at = NEXT_GAP.lastIndex;
+    PLAIN_WORD.lastIndex = at;
+    const word = PLAIN_WORD.exec(text)?.[0];
+    const ordinary = word && word.length < 16 && /^[a-z]+ $/.test(text.slice(at, at + word.length + 1));
+    const located = ordinary ? undefined : valueAt(text, at);
+    if (located) {
+      const value = located.quoted ? located.value : located.value.replace(/[.,;:?)*]+$/, "");
+      const telling = {
+        start: located.start,
+        quoted: located.quoted,
+        value,
+        noun,
+        words,
+        between: text.slice(from, at),
+      };
+      const secret = password ? isToldPassword(telling, text) : isToldKey(telling, lineBefore(text, match.index, 14));
+      if (secret && !isStandIn(value) && !isPathOrUrl(value)) {
+        found.push({ start: located.start, end: endOf(text, telling), class: password ? "password" : "secret" });
+        return;
+      }
+    }
+    if (
+      !word ||
+      word.endsWith(".") ||
+      (word.endsWith(")") && !text.slice(from, at + 1).includes("(")) ||
+      CHANGES_SUBJECT.test(word)
+    )
+      return;
+    at += word.length;
+  }
+}
+
+/** A password that the pattern's first group holds. */
+function placed(triggers: string[], pattern: RegExp, accept: (value: string) => boolean = looksLikePassword): Rule {
   return {
     triggers,
     pattern,
     read(match: RegExpExecArray, _text: string, found: Span[]): void {
       const [start, end] = match.indices?.[1] ?? [0, 0];
-      if (looksLikePassword(match[1] as string)) found.push({ start, end, class: "password" });
+      const value = match[1] as string;
+      if (accept(value) && !isCodeName(value)) found.push({ start, end, class: "password" });
     },
   };
 }
+
+const Q = `[${QUOTES}]?`;
+const WORD = `[^\\s${QUOTES}]`;
 
 /** Secrets as people tell them to an agent: "the staging password is …". */
 export const prose: Rule[] = [
   {
     triggers: NOUNS,
-    pattern: new RegExp(
-      `(?<![A-Za-z_])(${NOUNS.map((noun) => noun.replace(" ", "(?= )")).join("|")})(?: (?:for|of|on|to|at|in|from|I|we)(?: [\\w@.'/-]{1,40}){1,5}?(?=(?: is| was| to)\\b|:))?(${LINK})? {1,2}(?:\\*\\*)?(?=\\S{4})`,
-      "iy",
-    ),
+    pattern: new RegExp(`(?<![\\w$.])(?:${NOUNS.join("|")})(?=[ :,?*]|'s)(?! [=({+]|: [a-z]+[;,])`, "iy"),
     read,
   },
-  reversed(
-    [" as the pass", " as my pass", " as pass", " for the pass", " is the pass", " is my pass"],
-    /(?<=\s["'`]?([^\s"'`]{5,80})["'`]?) (?:as|for|is) (?:the |my )?pass(?:word|phrase)/diy,
+  placed(
+    [" as the ", " as my ", " as your ", " as pass", " for the pass", " is the ", " is my "],
+    new RegExp(
+      ` (?:as|for|is) (?:(?:the|my|your) (?:\\w{1,16} ){0,2})?pass(?:word|phrase)(?<=(?:^|[\\s${QUOTES}])(${WORD}{5,80})${Q} (?:as|for|is) [\\w ]{8,50})`,
+      "diy",
+    ),
   ),
-  reversed(
-    ["login", "log in", "sign in", "creds", "credentials"],
-    /(?:log ?in|sign in|creds|credentials)(?: (?:is|are|with|as|using))?:? [\w@.-]{2,60}(?: ?\/ ?|:)([^\s"'`\x01]{4,80}[^\s"'`.,\x01])/diy,
+  placed(
+    [" as the ", " as my ", " as your ", " is the ", " is my "],
+    new RegExp(
+      ` (?:as|is) (?:the|my|your) (?:\\w{1,16} ){0,2}(?:api key|token|secret)(?<=(?:^|[\\s${QUOTES}])(${WORD}{16,200})${Q} (?:as|is) [\\w ]{8,50})(?! ?(?:id|fix|commit))`,
+      "diy",
+    ),
+    (value) => looksRandom(value) && !isStandIn(value),
+  ),
+  placed(
+    ["login", "log in", "logged in", "sign in", "creds", "credentials", "user/pass", "username/pass"],
+    new RegExp(
+      `(?:log(?:ged)? ?in|sign in|creds|credentials|user(?:name)?/pass(?:word)?)(?: (?:for|to|on)(?: [\\w.-]{1,30}){1,3}?)?(?: (?:is|are|with|as|using))?:? ${Q}[\\w@.-]{2,60}${Q}(?: ?/ ?|:| and )${Q}(${WORD}{4,80}[^\\s${QUOTES}.,)])`,
+      "diy",
+    ),
   ),
 ];

@@ -1,6 +1,6 @@
 import { type Rule, type Span, tailRule } from "../rule";
 import { PROVIDER_FORMATS } from "./provider-formats";
-import { isStandIn } from "./values";
+import { isStandIn, looksRandom } from "./values";
 
 const ALPHABETS: Record<string, string> = {
   A: "[A-Za-z0-9]",
@@ -29,12 +29,17 @@ function isToken(body: string): boolean {
 
 function prefixed(prefixes: string[], body: string): Rule {
   const start = prefixes.map((prefix) => prefix.replace(/[.+/$|]/g, "\\$&")).join("|");
-  const rest = body.replace(
+  // Issuers lengthen their tokens, so after a distinctive prefix the last part may run on.
+  const distinctive = prefixes.every((prefix) => prefix.length >= 5 && /[_.-]/.test(prefix));
+  const rest = (distinctive ? body.replace(/(?<=[AWH]\{\d+)\}$/, "+}") : body).replace(
     /([AWBHUD])\{(\d+)(\+?)\}/g,
     (_, kind, size, more) => `${ALPHABETS[kind]}{${size}${more && ",2048"}}`,
   );
   // A long prefix proves itself, even glued to a word. A short one must start a word.
-  const edge = prefixes.every((prefix) => prefix.length >= 6) ? "" : "(?<![A-Za-z0-9])";
+  let edge = prefixes.every((prefix) => prefix.length >= 6) ? "" : "(?<![A-Za-z0-9])";
+  // Letters alone also turn up inside base64, and a plain word inside a longer name.
+  if (edge && /^[A-Za-z0-9]+$/.test(prefixes.join(""))) edge += "(?<![A-Za-z0-9+/]{32})";
+  if (/^(?:api-|key-|live_)/.test(start)) edge += "(?<![A-Za-z0-9][_-])";
   return {
     triggers: prefixes,
     pattern: new RegExp(`${edge}(?:${start})(${rest})(?![A-Za-z0-9])`, "y"),
@@ -62,6 +67,8 @@ function marked(trigger: string, pattern: RegExp): Rule {
   };
 }
 
+const KINDS = ["live", "sk", "pat", "api", "secret", "token"];
+
 export const providers: Rule[] = [
   ...PROVIDER_FORMATS.map(([, prefixes, body]) => prefixed(prefixes.split(" "), body)),
   marked("0:aa", /(?<=(?<!\d)(\d{7,11}))\d:AA[\w-]{32,34}/y), // Telegram
@@ -71,6 +78,16 @@ export const providers: Rule[] = [
   marked("jqqj00", /(?<=([A-Za-z0-9]{52}))JQQJ99[A-Za-z0-9]{26,30}={0,2}/y), // Azure services and DevOps
   marked("+ast", /(?<=([A-Za-z0-9+/]{76}))\+ASt[A-Za-z0-9+/]{6}==/y), // Azure Storage
   marked("nral", /(?<=([0-9a-fA-Fx]{36}))NRAL\b/y), // New Relic licence
+  // An issuer that is not in the table, but follows the custom of naming the kind of token in its prefix
+  {
+    triggers: KINDS.map((kind) => `_${kind}_`),
+    pattern: new RegExp(`_(?:${KINDS.join("|")})_([A-Za-z0-9]{24,512})(?<=\\b([a-z]{2,12})_[a-z]+_\\1)(?!\\w)`, "y"),
+    read(match: RegExpExecArray, _text: string, found: Span[]): void {
+      const [whole, body = "", issuer = ""] = match;
+      if (!/^(?:pk|pub|public|cs|cache|page|idempotency)$/.test(issuer) && looksRandom(body) && isToken(body))
+        found.push({ start: match.index - issuer.length, end: match.index + whole.length, class: "api-token" });
+    },
+  },
   // Discord: a numeric id in base64, a time and a signature
   tailRule(
     "api-token",

@@ -4,7 +4,7 @@ import { isStandIn, looksRandom } from "./values";
 function readUserInfo(match: RegExpExecArray, _text: string, found: Span[]): void {
   const [, user = "", password] = match;
   const start = match.index + 3;
-  if (password && !isStandIn(password) && !/^\d{1,5}(?:[/?]|$)/.test(password) && password !== "x-oauth-basic") {
+  if (password && !isStandIn(password) && !/^\d{1,5}[/?]/.test(password) && password !== "x-oauth-basic") {
     const from = start + user.length + 1;
     found.push({ start: from, end: from + password.length, class: "url-credential" });
   }
@@ -42,6 +42,7 @@ export const urls: Rule[] = [
     /jdbc:oracle:\w{1,8}:\w{1,40}\/([^\s@"']{3,128})(?=@)/y,
     (value) => !isStandIn(value),
   ),
+  tailRule("url-credential", ["?code=", "&code="], /[?&]code=([\w.~%=/-]{20,2048})/y, looksRandom),
   webhook("hooks.slack.com/", "(?:services|workflows|triggers)/([\\w/]{20,200})"),
   webhook("/api/webhooks/", "\\d{15,22}/([\\w-]{40,100})"),
   webhook("webhook.office.com/", "webhookb2/([\\w@/-]{40,400})"),

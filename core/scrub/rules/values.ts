@@ -1,3 +1,7 @@
+import { looksRandom } from "./randomness";
+
+export { looksRandom };
+
 const words = (list: string): ReadonlySet<string> => new Set(list.split(" "));
 
 const NOT_VALUES = words(
@@ -6,7 +10,7 @@ const NOT_VALUES = words(
     "return if not and or the a an is in of to for from with required hidden masked redacted removed omitted include " +
     "omit same-origin same basic bearer digest auto default enabled disabled missing invalid incorrect expired todo tbd " +
     "fixme changeme change_me change-me changeit replaceme placeholder example dummy password passwd pass pwd secret token " +
-    "key apikey value n/a na set read write always only error ok failed filtered sensitive encrypted hashed plain let var const",
+    "credential credentials passphrase username key apikey value n/a na set read write always only error ok failed filtered sensitive encrypted hashed plain let var const",
 );
 const COMMON = words(
   "admin root user test guest postgres mysql redis mongo oracle rabbitmq minio elastic docker local demo master " +
@@ -16,6 +20,9 @@ const REFERENCE =
   /^(?:\$\{|\$\(|\$[A-Z_][A-Z0-9_]*$|\$[a-z_][A-Za-z_]*\d?(?:$|->|[.[:])|\$\d$|\{\{|\{[\w.:[\]'"() -]*\}$|#\{|%\w+%$|%[sdvq]$|%\(|%\{|<[^>]*>$|<%|<[A-Za-z_ -]+$|\[[A-Za-z_ :-]*\]$|\([A-Za-z ]+\)$|@\{|@[a-zA-Z_.]+@?$|:[a-zA-Z_]+$|__\w+__$|!(?:Ref|Sub|GetAtt|vault|secret|env)\b|ENC\[|(?:env|vault|op|ssm|secretref|file|arn):|(?:process|import\.meta)\.env|os\.(?:environ|getenv))/;
 const PLACEHOLDER_WORDS =
   /(?:^|[^a-z])(?:your|insert|enter|paste|replace|change)[-_ ]?(?:me|this|with|own|api|secret|pass|token|key|access|[a-z_-]*(?:key|token|secret|password)\b)|[-_ ](?:goes[-_ ])?here$|placeholder|redacted|x{5,}|\*{3,}|\.{3}|\x85|^(?:example|sample|dummy|fake|mock|my|some|test)[-_ ]?(?:[a-z]+[-_ ])?(?:api[-_]?key|key|token|secret|password)$/i;
+/** Terms that have digits in them and are nobody's password. */
+const TECHNICAL =
+  /base-?(?:32|58|64)|sha-?(?:1|224|256|384|512)|md5|utf-?(?:8|16)|aes-?(?:128|256)|argon2|pbkdf2|oauth2|x509|ed25519|pkcs-?\d\d?|i18n|u?int(?:8|16|32|64)|(?:[-_]|(?<=[a-z]{4}))v\d$/i;
 const PATH_OR_URL =
   /^(?:(?:~|\.{1,2})?\/(?:[\w.@-]+\/)*[a-z0-9_.-]*$|[A-Za-z]:\\|[a-z][a-z0-9+]*:\/\/)|^[\w./-]+\.(?:pem|key|crt|json|ya?ml|txt|env|p12|jks|[jt]sx?|py|go|rs|html|md)$/;
 
@@ -33,7 +40,7 @@ export function isStandIn(value: string): boolean {
     REFERENCE.test(value) ||
     /\$\{[\w.:-]+\}|\{\{.{1,80}\}\}/.test(value) ||
     PLACEHOLDER_WORDS.test(value) ||
-    !/[A-Za-z0-9\xc0-\xff]/.test(value) ||
+    !/[A-Za-z0-9\xc0-\xff]/.test(value.replace(/%[sdvrq]|\{\w{0,24}\}/g, "")) ||
     /^(.)\1*$/.test(value)
   );
 }
@@ -42,39 +49,41 @@ export function isPathOrUrl(value: string): boolean {
   return PATH_OR_URL.test(value);
 }
 
-const kindOf = (code: number): number =>
-  code >= 97 && code <= 122 ? 0 : code >= 65 && code <= 90 ? 1 : code >= 48 && code <= 57 ? 2 : 3;
-
-/** Whether a machine made this up: it changes between cases and digits far more often than names and words do. */
-export function looksRandom(value: string): boolean {
-  if (value.length < 12 || /\s/.test(value)) return false;
-  if (/^[0-9a-f-]+$/i.test(value)) return /\d/.test(value) && /[a-f]/i.test(value);
-  let changes = 0;
-  let counted = 0;
-  for (let at = 1; at < value.length; at++) {
-    const before = kindOf(value.charCodeAt(at - 1));
-    const now = kindOf(value.charCodeAt(at));
-    if (before === 3 || now === 3) continue;
-    counted++;
-    if (before !== now && !(before === 1 && now === 0)) changes++;
-  }
-  const inWords = (value.match(/[A-Z]?[a-z]{3,}|[A-Z]{4,}/g) ?? []).filter(
-    (word) => /[aeiouy]/i.test(word) && !/[^aeiouy]{4}/i.test(word),
-  );
-  const wordShare = inWords.join("").length / value.length;
+/** A name, member or call, as code writes them. */
+export function isCodeName(value: string): boolean {
   return (
-    (changes >= counted * 0.22 && wordShare < 0.7) ||
-    (wordShare < 0.35 && counted >= 14 && /[A-Za-z]{2}/.test(value) && changes > 1) ||
-    (/^[a-z]{20,}$|^[A-Z]{20,}$/.test(value) && wordShare === 0)
+    /^[A-Za-z_$][\w.]*[([].*[)\]]$|^[A-Za-z_.]+[([][A-Za-z_.]*$|^[a-z_]+=(?:[A-Za-z_.]*|\d{1,5})$|^[a-z_]+\d?(?:\.[a-z_]\w*)+$|^[\w./-]+\.[a-z]{1,4}:\d/.test(
+      value,
+    ) ||
+    (/^[A-Za-z]+(?:[._][A-Za-z]+)+$|^[a-z]+(?:[A-Z][a-z]+)+$|^[A-Z]+(?:_[A-Z]+\d{0,3})+$/.test(value) &&
+      !looksRandom(value)) ||
+    (TECHNICAL.test(value) &&
+      /^[A-Za-z][\w-]*$/.test(value) &&
+      !/\d/.test(value.split(TECHNICAL).join("")) &&
+      !looksRandom(value))
+  );
+}
+
+/** The shape of a commit, a digest or a UUID, which takes more than a vague name to be a secret. */
+export function isHashOrId(value: string): boolean {
+  return /^(?:[\w.-]*[-_:])?(?:[0-9a-f]{8}-[0-9a-f-]{27}|[0-9a-f]{32}|[0-9a-f]{40}|[0-9a-f]{64})$|^[0-9a-f]{7,12}$|^sha\d+[-:]/i.test(
+    value,
   );
 }
 
 /** Has what people add to a word to make a password of it, and so is unlikely to be the sentence's next word. */
 export function looksLikePassword(value: string): boolean {
-  if (value.length < 5 || isStandIn(value) || isPathOrUrl(value) || /^[\w.]+\(|^-|^v?\d+(?:\.\d+)+$/.test(value))
+  if (
+    value.length < 5 ||
+    isStandIn(value) ||
+    isPathOrUrl(value) ||
+    /^[\w.]+\((?:.*\)|[a-z_.]*)$|^-|^v?\d+(?:\.\d+)+$/.test(value)
+  )
     return false;
   if (
-    /^(?:sha|md|aes|utf|base|argon|pbkdf|rsa|ed|hs|rs|oauth|x|pkcs|iso|rfc)-?#?\d+\w{0,3}$|^\d+-?[a-z]+$/i.test(value)
+    /^(?:sha|md|aes|utf|base|argon|pbkdf|rsa|ed|hs|rs|oauth|x|pkcs|iso|rfc)-?#?\d+\w{0,3}$|^\d+(?:-[a-z]+|[a-z]{1,2}|chars?|bits?|bytes?|days?|min|password)$|^\d{4}-\d\d-\d\d|^\d+[-:]\d+$|^[a-z]+\d$(?<!.{7})/i.test(
+      value,
+    )
   )
     return false;
   return (

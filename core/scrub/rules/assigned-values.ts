@@ -1,0 +1,103 @@
+import type { Strength } from "./names";
+import { isCodeName, isHashOrId, isPathOrUrl, isStandIn, looksLikePassword, looksRandom } from "./values";
+
+/** The way from a name to its value. */
+export type Join = "pair" | "element" | "block" | "assignment" | "literal" | "space";
+
+const IDENTIFIER = /^[&*!]{0,2}[A-Za-z_$][\w$]*(?:(?:\??\.|->|::)[A-Za-z_$#][\w$]*)*[!?]?$/;
+const MENTIONS_SECRET = /pass|pwd|secret|token|key|auth|cred|hash/i;
+const SENTENCE =
+  /\b(?:the|your|is|are|must|be|to|of|for|not|a|an|or|and|in|with|please|enter|invalid|de|le|la)\b|[.:?]$/i;
+
+interface Candidate {
+  value: string;
+  name: string;
+  strength: Strength;
+  join: Join;
+  quoted: boolean;
+  /** Written as configuration writes it, and as code seldom does: NAME=value, --name value, or a query string. */
+  tight: boolean;
+  colon: boolean;
+  /** What follows the value. */
+  rest: string;
+}
+
+/** Tells an unquoted value from the code or sentence that may stand in the same place. */
+function isCodeOrProse({ value, name, join, tight, colon, rest }: Candidate): boolean {
+  if (/^(?:null|true|false|None|undefined|![01])\W|^\w+(?:&&|\|\|)[(!]|^[\w$.]+\([\w$.,]*\)[,;.)]/.test(value))
+    return true;
+  if (/^\d+$/.test(value) && !tight && rest.startsWith(";")) return true;
+  if (!tight && /^[\w.]+$/.test(value) && /\d/.test(value) && isCodeName(value)) return true;
+  if (/^[&*!]?[A-Za-z_$][\w$.:?>-]*[([<{]/.test(value))
+    return (
+      /[)\]>}([{<]$|\(\)|^[A-Za-z_.]+[(<[][A-Za-z_.$]*[,.]?$/.test(value) ||
+      !(tight || looksLikePassword(value.replace(/[([<{]/g, "")))
+    );
+  if (/^(?:[[{(]|\/[\^[(\\]|\+\+|--)/.test(value))
+    return !looksRandom(value) && !(tight && /\d/.test(value) && value.length >= 8);
+  if (looksRandom(value) || join === "element" || join === "block") return false;
+  const endsLine = /^[ \t]*(?:$|[\r\n#"\x01\x02]|\/\/)/.test(rest);
+  if (!IDENTIFIER.test(value)) return !tight && !endsLine && !looksLikePassword(value);
+  if (/\d/.test(value))
+    return (
+      !tight &&
+      /\.|^(?:[uif]|u?int|Uint|float)\d+|^[a-z]+\d$/.test(value) &&
+      (!endsLine || value.includes(".") || value.length < 7)
+    );
+  if (value.toLowerCase() === name.toLowerCase() || /^[A-Z]+(?:_[A-Z]+)+$/.test(value)) return true;
+  // A shouted name with a colon and no comma after its value is YAML, where nothing is a variable.
+  if (colon && endsLine && !/[a-z]/.test(name)) return /[.$&*]|(?:Str|String|Type)$/.test(value) || value.length < 4;
+  if (tight)
+    return (
+      /^[,)]/.test(rest) ||
+      (/[a-z]/.test(name) && (/^\w+\.\w/.test(value) || (/[_A-Z]/.test(value) && MENTIONS_SECRET.test(value))))
+    );
+  return (
+    !endsLine ||
+    /[._$&*]/.test(value) ||
+    /^[a-z]+[A-Z]/.test(value) ||
+    (/[A-Z]/.test(value) && MENTIONS_SECRET.test(value)) ||
+    value.length < 5
+  );
+}
+
+/** Whether what a secret-sounding name is given is the secret itself. */
+export function isSecret(candidate: Candidate): boolean {
+  const { value, name, strength, join, quoted, tight } = candidate;
+  if (
+    value.length < 3 ||
+    isStandIn(value) ||
+    (isPathOrUrl(value) && !(looksRandom(value) && /^\/[^.]+$/.test(value) && value.length > 24))
+  )
+    return false;
+  if (!quoted && isCodeOrProse(candidate)) return false;
+  if (strength === "weak")
+    return (
+      value.length >= 16 &&
+      looksRandom(value) &&
+      /^[\w+/=.%~-]+$/.test(value) &&
+      !(/^keys?$/i.test(name) && !tight && isHashOrId(value))
+    );
+  if (
+    /\s/.test(value) &&
+    (strength === "token" || SENTENCE.test(value) || MENTIONS_SECRET.test(value) || /^\s|\s$/.test(value))
+  )
+    return false;
+  if (join === "literal" && !tight) return looksRandom(value) || (strength !== "token" && looksLikePassword(value));
+  if (/^[\^~<>=]*\d+\.\d+(?:\.[\dx]+)?(?:-[a-z.\d]+)?$|^\d+(?:\.\d+){3,}$/.test(value)) return false;
+  if (/^\d+$/.test(value)) return value.length >= (strength === "password" || /pin$/i.test(name) ? 4 : 8);
+  const plain = /^[A-Za-z_.:/ -]+$/.test(value) && !looksRandom(value);
+  if (plain && value.replace(/[^a-z]/gi, "").toLowerCase() === name.replace(/[^a-z]/gi, "").toLowerCase()) return false;
+  if (plain && /^[A-Z]+(?:_[A-Z]+)+$|^(?:current|new)-password$|^[xX]-[\w-]+$/.test(value)) return false;
+  if (/^\[\w+=\w+\]$|^\w+\[[\d*]+\]\.\w+$/.test(value) || (name === "PASS" && /^Test/.test(value))) return false;
+  if (strength === "password") return value.length >= 4;
+  if (strength === "secret") return value.length >= 6 && (!plain || tight || !/^[a-z]+(?:[A-Z._][a-z]+)+$/.test(value));
+  return (
+    looksRandom(value) ||
+    (!plain &&
+      value.length >= (/^p(?:ass|wd)$/i.test(name) ? 6 : 8) &&
+      looksLikePassword(value) &&
+      !isCodeName(value)) ||
+    (name === "PWD" && value.length >= 6)
+  );
+}

@@ -1,0 +1,100 @@
+import { BREAK, GUTTER, lineBefore, type Rule, type Span, tailRule } from "../rule";
+import { strengthOf } from "./names";
+import { isPathOrUrl, isStandIn, looksLikePassword, looksRandom } from "./values";
+
+const ENTRY = new RegExp(
+  `\\r?\\n${GUTTER} {2,12}[\\w.-]{1,80}: {1,4}["'\x01]?([^\\s"'\x01\x02]{1,16384})["'\x01]?`,
+  "y",
+);
+const ROW = /\r?\n([^\n]{1,1000})/y;
+const MOST_ROWS = 500;
+
+/** Every entry of a Kubernetes Secret is secret, whatever its name. */
+function readSecretData(match: RegExpExecArray, text: string, found: Span[]): void {
+  const around = (from: number, to: number): string[] => text.slice(Math.max(0, from), to).split("\n---");
+  const manifest = `${around(match.index - 600, match.index).at(-1)}${around(match.index, match.index + 2000)[0]}`;
+  if (!/kind: Secret\b/.test(manifest)) return;
+  ENTRY.lastIndex = match.index + match[0].length;
+  for (let rows = 0, entry = ENTRY.exec(text); entry && rows < MOST_ROWS; rows++, entry = ENTRY.exec(text)) {
+    const value = entry[1] as string;
+    const start = entry.index + entry[0].lastIndexOf(value);
+    const secret = match[1] ? looksLikePassword(value) : /^[A-Za-z0-9+/]{6,}={0,2}$/.test(value);
+    if (secret && !isStandIn(value)) found.push({ start, end: start + value.length, class: "secret" });
+  }
+}
+
+/** A column of CSV, Markdown or a database client's output whose heading names a secret. */
+function readColumn(match: RegExpExecArray, text: string, found: Span[]): void {
+  const before = lineBefore(text, match.index, 200);
+  const separator = (match[1] ?? /[,|](?=[^,|]*$)/.exec(before)?.[0]) as string | undefined;
+  if (!separator || !/^[\w\s,|.:/+*-]*$/.test(before.slice(before.lastIndexOf('"') + 1))) return;
+  const headings = (before.slice(before.lastIndexOf('"') + 1) + match[0]).split(separator);
+  const column = before.slice(before.lastIndexOf('"') + 1).split(separator).length - 1;
+  const strength = strengthOf(headings[column] ?? "");
+  if (!strength || strength === "weak") return;
+  ROW.lastIndex = match.index + match[0].length;
+  for (let rows = 0, row = ROW.exec(text); row && rows < MOST_ROWS; rows++, row = ROW.exec(text)) {
+    const line = row[1] as string;
+    if (rows === 0 && /--[+|-]|\| ?:?--/.test(line)) continue;
+    const cells = line.split(separator);
+    if (cells.length < headings.length || /password|secret|token|key/i.test(cells[column] as string)) return;
+    const value = /^\s*["`\x01]?([^\s"`\x01]+)(?:["`\x01]|\s*$)/.exec(cells[column] as string)?.[1] ?? "";
+    if (!(strength === "password" ? looksLikePassword(value) : looksRandom(value)) || isPathOrUrl(value)) continue;
+    const start =
+      row.index + row[0].indexOf(value, row[0].length - line.length + cells.slice(0, column).join(separator).length);
+    found.push({ start, end: start + value.length, class: strength === "password" ? "password" : "secret" });
+  }
+}
+
+const Q = "[\"'\x01\x02]";
+const INSIDE = "[^\\n\"'\x01\x02]";
+const written = (value: string): boolean => value.length >= 4 && !isStandIn(value) && !isPathOrUrl(value);
+
+/** Secrets whose name is not beside them: in a call, a block, a manifest or a table. */
+export const structures: Rule[] = [
+  // login("user", "…"), auth=("user", "…"), getConnection(url, "user", "…")
+  tailRule(
+    "password",
+    [
+      "login(",
+      "auth(",
+      "auth=",
+      "auth =",
+      "auth:",
+      "credential(",
+      "credentials(",
+      "authenticate(",
+      "connection(",
+      "connect(",
+      "signin(",
+      "bind_s(",
+    ],
+    new RegExp(
+      `(?:auth ?[=:] ?[([]|(?:login|auth|credentials?|authenticate|connection|connect|signin|bind_s)\\()(?:(?:[\\w.]{1,40}|${Q}${INSIDE}{1,200}${Q}), ?){1,2}${Q}(${INSIDE}{4,128})(?=${Q} ?[)\\],])`,
+      "iy",
+    ),
+    (value, match) =>
+      written(value) &&
+      (looksLikePassword(value) || (/^(?:auth\W|login)/i.test(match[0]) && /^[a-z-]{8,}$/.test(value))),
+  ),
+  // A Terraform variable's default
+  tailRule(
+    "secret",
+    ["variable "],
+    new RegExp(
+      `variable ${Q}([\\w-]{1,80})${Q} \\{[^{}]{0,400}?(?:${BREAK}| )default {0,12}= ${Q}(${INSIDE}{4,512})`,
+      "y",
+    ),
+    (value, match) => {
+      const strength = strengthOf(match[1] as string);
+      return !!strength && written(value) && (strength === "password" || strength === "secret" || looksRandom(value));
+    },
+  ),
+  { triggers: ["data:", "stringdata:"], pattern: /(?<!\w)(?:data|(stringData)):(?=\r?\n)/y, read: readSecretData },
+  {
+    triggers: ["password", "secret", "token", "key"],
+    pattern:
+      /(?:password|secret|token|key)(?<=[,|].{1,40}|(?:^|\n)\w{1,30})(?: {0,40}([,|])[\w ,|-]{0,200})? {0,40}(?=\r?\n)/iy,
+    read: readColumn,
+  },
+];

@@ -1,0 +1,44 @@
+import { QUOTES } from "../rule";
+
+export interface Located {
+  start: number;
+  value: string;
+  quoted: boolean;
+}
+
+/** A bare value is judged by this much of it. */
+const JUDGED = 160;
+const OPENING = new RegExp(`(?:[brfu@]|\\[ ?|(?:[A-Za-z_.:]{1,24}|\\[\\]byte)\\()?("""|[${QUOTES}])`, "y");
+const BARE = new RegExp(`[^\\s${QUOTES}]{1,${JUDGED}}`, "y");
+const BARE_REST = new RegExp(`[^\\s${QUOTES}]{0,65536}`, "y");
+
+/** The value that starts at `at`: to its closing quote, or to where a bare value ends. */
+export function valueAt(text: string, at: number): Located | undefined {
+  OPENING.lastIndex = at;
+  const opening = OPENING.exec(text);
+  if (opening) {
+    if (/env|get|input|read|require|import|\bt\(|config|prompt|header|^_\(/i.test(opening[0])) return undefined;
+    const start = at + opening[0].length;
+    const window = text.slice(start, start + 4096);
+    const value = window.slice(0, Math.max(0, window.indexOf(opening[1] as string)));
+    if (window.startsWith(opening[1] as string)) return undefined;
+    if (value && !/\n|"[,:] ?"/.test(value)) {
+      // A quote that ends a string, as in "password=" + name + "&", opens nothing.
+      const between = /^\s*[+,.;)}\]]\s|^[,:}\]]+$|^\s*\+.*\+\s*$|^[,}\]][\d,{}[\]]*[,{[]$/.test(value);
+      return between ? undefined : { start, value, quoted: true };
+    }
+    if (/^[,;)}\]]/.test(window)) return undefined;
+    at = start;
+  }
+  BARE.lastIndex = at;
+  const bare = BARE.exec(text)?.[0];
+  return bare ? { start: at, value: bare, quoted: false } : undefined;
+}
+
+/** Where a value ends, which for a long bare one lies beyond the part that was judged. */
+export function endOf(text: string, { start, value, quoted }: Located): number {
+  if (quoted || value.length < JUDGED - 4) return start + value.length;
+  BARE_REST.lastIndex = start + value.length;
+  BARE_REST.test(text);
+  return BARE_REST.lastIndex;
+}
