@@ -1,5 +1,5 @@
 // Builds dist/, which both the .vsix and the npm package ship.
-import { copyFileSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { build } from "esbuild";
 
@@ -24,7 +24,6 @@ const common = {
   logLevel: "warning",
 };
 
-rmSync("dist", { recursive: true, force: true });
 const results = await Promise.all([
   build({
     ...common,
@@ -67,3 +66,18 @@ copyFileSync("media/icon.svg", "dist/web/icon.svg");
 mkdirSync("out", { recursive: true });
 const merged = (part) => Object.assign({}, ...results.map(({ metafile }) => metafile[part]));
 writeFileSync("out/meta.json", JSON.stringify({ inputs: merged("inputs"), outputs: merged("outputs") }));
+
+// The licence of every package that has code or a font in a bundle.
+const shipped = Object.values(merged("outputs")).flatMap(({ inputs }) =>
+  Object.keys(inputs).filter((file) => inputs[file].bytesInOutput),
+);
+const notices = [...new Set(shipped.flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []))]
+  .sort()
+  .map((folder) => {
+    const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, "utf8"));
+    const texts = readdirSync(folder)
+      .filter((file) => /^(?:licen[cs]e|notice)/i.test(file))
+      .map((file) => readFileSync(`${folder}/${file}`, "utf8").trim());
+    return [`${name} ${version} (${license})`, ...texts].join("\n\n");
+  });
+writeFileSync("dist/THIRD-PARTY-NOTICES.txt", `${notices.join(`\n\n${"-".repeat(80)}\n\n`)}\n`);

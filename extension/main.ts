@@ -61,6 +61,7 @@ export function activate(context: vscode.ExtensionContext): void {
     ...Object.fromEntries(
       policyCommands.map((name) => [name, async (argument: never) => (await policy()).commands[name](argument)]),
     ),
+    tryIt: async () => (await import("./try-it")).tryIt(context),
     previewSession: open,
     refreshSessions: sessions.refresh,
     reportIncident: () => reportIncident(desk, onWork),

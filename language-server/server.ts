@@ -22,6 +22,8 @@ import { outline } from "./features/outline";
 import { countHints } from "./features/recorded";
 import { answerRequests } from "./features/requests";
 import { unitHints } from "./features/units";
+import { setTimeout as sleep } from "node:timers/promises";
+import { warmUp } from "./warm-up";
 import { DEPENDENCY_FILE, type StartOptions } from "./protocol";
 
 const CAPABILITIES: ServerCapabilities = {
@@ -45,6 +47,7 @@ export function serve(connection: Connection, root: string, env: NodeJS.ProcessE
   let client: ClientCapabilities = {};
   let options: StartOptions = {};
   let decisions: Decisions;
+  let warming: Promise<void> | undefined;
 
   const refresh = (): void => {
     if (client.workspace?.inlayHint?.refreshSupport)
@@ -78,7 +81,10 @@ export function serve(connection: Connection, root: string, env: NodeJS.ProcessE
       decisions.connect(source).catch((error) => connection.console.error(messageOf(error)));
   });
 
-  documents.open.onDidOpen(() => void decisions.poll());
+  documents.open.onDidOpen(({ document }) => {
+void decisions.poll();
+if (!DEPENDENCY_FILE.test(document.uri)) warming ??= sleep(20).then(() => warmUp(document.getText()));
+});
   documents.open.onDidClose(({ document: { uri } }) => connection.sendDiagnostics({ uri, diagnostics: [] }));
   // No timer: edits that have already arrived are taken together, and a lone one is answered at once.
   documents.open.onDidChangeContent(({ document: { uri } }) => {

@@ -57,8 +57,9 @@ async function offerLinkCode(): Promise<void> {
 }
 await offerLinkCode();
 
-const downloaded = installedEditor() ? undefined : await desktopEditor();
-const desktop = installedEditor() ?? (downloaded && resolveCliPathFromVSCodeExecutablePath(downloaded));
+const downloaded = (): Promise<string | undefined> =>
+  desktopEditor().then((path) => path && resolveCliPathFromVSCodeExecutablePath(path));
+const desktop = process.argv.includes("--browser") ? undefined : (installedEditor() ?? (await downloaded()));
 let editor = "a new VS Code window";
 if (desktop) {
   const shell = process.platform === "win32";

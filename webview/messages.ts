@@ -52,6 +52,7 @@ export type Link =
 export interface Page {
   link: Link;
   asks: AskView[];
+  practice: boolean;
   /** An ask's id, or a session that is being previewed before anyone has asked. */
   open?: { askId: string } | { session: string } | undefined;
 }

@@ -25,10 +25,11 @@ class InboxPanel {
     context: vscode.ExtensionContext,
     private readonly desk: Desk,
     onWork: vscode.Event<WorkEvent>,
-    title: string,
+    /** Set for a practice inbox, which ends when its page closes. */
+    private readonly endPractice: (() => void) | undefined,
     private opening: Opening,
   ) {
-    this.panel = openWebview(context, "inbox", title);
+    this.panel = openWebview(context, "inbox", endPractice ? "Docket Inbox (Practice)" : "Docket Inbox");
     this.reviewer = new Reviewer(desk, (review) => this.post({ type: "review", review }));
     const listeners = vscode.Disposable.from(
       desk.onChange(() => this.update()),
@@ -39,6 +40,7 @@ class InboxPanel {
       this.ready = false;
       listeners.dispose();
       panels.delete(desk);
+      endPractice?.();
     });
   }
 
@@ -71,7 +73,10 @@ class InboxPanel {
         session: chosenSession(incidents.get(records.get(opening)?.incidentId ?? "")),
       });
     } else this.reviewer.follow(undefined);
-    this.post({ type: "page", page: { link: linkView(snapshot, machine), asks, open } });
+    this.post({
+      type: "page",
+      page: { link: linkView(snapshot, machine), asks, open, practice: Boolean(this.endPractice) },
+    });
   }
 
   private async receive(id: number, message: unknown): Promise<void> {
@@ -97,9 +102,9 @@ export function showInbox(
   desk: Desk,
   onWork: vscode.Event<WorkEvent>,
   opening: Opening,
-  title = "Docket Inbox",
+  endPractice?: () => void,
 ): void {
   const panel = panels.get(desk);
   if (panel) panel.show(opening);
-  else panels.set(desk, new InboxPanel(context, desk, onWork, title, opening));
+  else panels.set(desk, new InboxPanel(context, desk, onWork, endPractice, opening));
 }

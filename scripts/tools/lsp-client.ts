@@ -3,6 +3,7 @@ import type { Readable, Writable } from "node:stream";
 import {
   createMessageConnection,
   type Diagnostic,
+  type InitializeResult,
   type MessageConnection,
   type Position,
   StreamMessageReader,
@@ -14,6 +15,8 @@ export class LspClient {
   readonly child: ChildProcess;
   readonly connection: MessageConnection;
   private readonly waiting = new Map<string, (diagnostics: Diagnostic[]) => void>();
+  /** Whether the server takes an edit as a range, rather than as the whole text. */
+  incremental = false;
   private version = 0;
 
   constructor(command: string, args: string[], options: SpawnOptions = {}, configuration: unknown = null) {
@@ -32,12 +35,14 @@ export class LspClient {
   }
 
   async initialise(more: object = {}): Promise<this> {
-    await this.connection.sendRequest("initialize", {
+    const { capabilities } = await this.connection.sendRequest<InitializeResult>("initialize", {
       processId: null,
       rootUri: null,
       capabilities: { textDocument: { publishDiagnostics: {} } },
       ...more,
     });
+    const sync = capabilities.textDocumentSync;
+    this.incremental = (typeof sync === "object" ? sync.change : sync) === 2;
     await this.connection.sendNotification("initialized", {});
     return this;
   }

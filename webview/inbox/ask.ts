@@ -4,7 +4,8 @@ import { live } from "lit/directives/live.js";
 import { countsInWords } from "../../core/scrub/classes";
 import { localTime, plural, sizeInWords } from "../../core/words";
 import type { AskView, Link, Review } from "../messages";
-import { banner, InboxElement, icon } from "./element";
+import { banner, icon } from "../parts";
+import { InboxElement } from "./element";
 import { STATUS_ICONS } from "./icons";
 
 /** 1, 2, 3, 7 as "1–3, 7". */

@@ -5,7 +5,8 @@ import { LARGEST_PAYLOAD, LONGEST_REASON } from "../../core/protocol/terms";
 import { countsInWords } from "../../core/scrub/classes";
 import { DAY, durationInWords, HOUR, localTime, plural, sizeInWords } from "../../core/words";
 import type { AskView, Link } from "../messages";
-import { banner, InboxElement, icon } from "./element";
+import { banner, icon } from "../parts";
+import { InboxElement } from "./element";
 
 const SHORTER = [HOUR, 8 * HOUR, DAY, 3 * DAY, 7 * DAY, 14 * DAY, 30 * DAY];
 

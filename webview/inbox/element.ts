@@ -1,13 +1,8 @@
-import { html, LitElement, nothing, type TemplateResult } from "lit";
+import { LitElement, nothing } from "lit";
 import { state } from "lit/decorators.js";
 import type { Request, ResultOf } from "../messages";
+import { banner } from "../parts";
 import { ask } from "./host";
-
-export const icon = (name: string): TemplateResult =>
-  html`<span class="codicon codicon-${name}" aria-hidden="true"></span>`;
-
-export const banner = (kind: "info" | "warning" | "error", content: unknown): TemplateResult =>
-  html`<div class="banner ${kind}" role=${kind === "info" ? "status" : "alert"}>${icon(kind)}<div>${content}</div></div>`;
 
 /** A part of the inbox. It shares the page's style sheet, and shows its own requests' failures where they were made. */
 export class InboxElement extends LitElement {

@@ -5,7 +5,8 @@ import { live } from "lit/directives/live.js";
 import { localTime } from "../../core/words";
 import type { AskView, Link, Page, Review } from "../messages";
 import "./ask";
-import { banner, InboxElement, icon } from "./element";
+import { banner, icon } from "../parts";
+import { InboxElement } from "./element";
 import { onHostMessage } from "./host";
 import { STATUS_ICONS } from "./icons";
 import "./review";
@@ -57,10 +58,11 @@ export class Inbox extends InboxElement {
     </main>`;
   }
 
-  private linked({ asks, open }: Page, link: Linked): TemplateResult {
+  private linked({ asks, open, practice }: Page, link: Linked): TemplateResult {
     const current = asks.find(({ id }) => open && "askId" in open && id === open.askId);
     const others = asks.filter((each) => each !== current);
     return html`<main>
+      ${practice ? banner("info", "This is practice with sample data. The team is imagined, and nothing leaves this machine.") : nothing}
       ${link.warnings.map((warning) => banner("warning", warning))}
       ${current ? keyed(current.id, html`<docket-ask .ask=${current} .link=${link} .review=${this.review}></docket-ask>`) : html`<h1>Docket Inbox</h1><p class="empty">${icon("inbox")} ${asks.length ? "No request is waiting for you." : "Nobody has asked you for a transcript."}</p>`}
       ${others.length ? html`<h2>${current ? "Other requests" : "History"}</h2><ul class="history">${others.map((each) => this.historyRow(each))}</ul>` : nothing}
@@ -69,7 +71,7 @@ export class Inbox extends InboxElement {
         ${this.toggle("delegation", link.delegation, true, `${link.team} may ask me for transcripts`, "This is permission to ask, never to read. Off stops new requests, and leaves your grants as they are.")}
         ${this.toggle("auto-grant", link.autoGrant, link.delegation, "Auto-grant critical incidents attributed to me", "Sends the whole session, scrubbed and without tool output, before you have seen it. Your team sets severity. It covers later incidents with a high-confidence match, skips sessions that you once denied, trimmed or revoked, stops at 3 a day, and always tells you.")}
         ${this.problemBanner()}
-        <p class="quiet">${link.sync} ${this.command("checkNow", "Check now", "link")} · ${this.command("openHub", "My page on the hub", "link")}</p>
+        <p class="quiet">${link.sync} ${this.command("checkNow", "Check now", "link")} ${practice ? nothing : html`· ${this.command("openHub", "My page on the hub", "link")}`}</p>
       </footer>
     </main>`;
   }

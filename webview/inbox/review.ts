@@ -7,7 +7,8 @@ import { plural } from "../../core/words";
 import type { AskView, Link, Review } from "../messages";
 import "../transcript/transcript";
 import "./decision";
-import { banner, InboxElement, icon } from "./element";
+import { banner, icon } from "../parts";
+import { InboxElement } from "./element";
 import "./rows";
 import type { Ticking } from "./rows";
 

@@ -9,7 +9,7 @@ import type { SentCycle } from "../../core/protocol/payload";
 import { countsInWords } from "../../core/scrub/classes";
 import { plural } from "../../core/words";
 import "../transcript/cycle";
-import { icon } from "./element";
+import { icon } from "../parts";
 
 export interface Ticking {
   ids: string[];

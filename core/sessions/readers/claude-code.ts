@@ -11,7 +11,7 @@ const INJECTED = /<(system-reminder|ide_opened_file|ide_selection|ide_diagnostic
 const NOT_TYPED =
   /^(?:<(?:local-command-|bash-std|user-prompt-submit-hook|teammate-message)|Stop hook feedback:|Caveat: The messages below|This session is being continued from a previous)/;
 const OTHER_RECORD =
-  /^\{"type":"(?!user|assistant|attachment|queue-operation)|"role":"assistant"|"type":"tool_result"|"tool_use_id"/;
+  /^\{"type":"(?!user|assistant|attachment|queue-operation)[\w-]+"|"role":"assistant"|"type":"tool_result"|"tool_use_id"/;
 const PROMPT_RECORD = /"role":"user","content":(?:"|\[\{"type":"(?:text|image))|queued_command/;
 const HEAD = 420;
 
@@ -54,7 +54,7 @@ class ClaudeSession {
     const call = /"tool_use_id":"([^"]+)"/.exec(head)?.[1];
     if (call) return !this.out.awaits(call) && call !== this.lastTask;
     return (
-      /^\{"type":"(?!user|assistant|attachment|queue-operation)|"content":\[\{"type":"thinking"/.test(head) ||
+      /^\{"type":"(?!user|assistant|attachment|queue-operation)[\w-]+"|"content":\[\{"type":"thinking"/.test(head) ||
       (head.includes('"role":"assistant"') && !line.includes('"tool_use"'))
     );
   }
@@ -63,6 +63,9 @@ class ClaudeSession {
     const { out } = this;
     const uuid = str(record.uuid);
     if (record.type === "queue-operation") this.queued(record);
+    // Some versions mirror a sub-agent's records into its parent's file, where they may outlast its own.
+    if (record.type === "progress")
+      out.within(str(record.parentToolUseID), () => this.record(obj(obj(record.data).message), true));
     if (
       !(
         record.type === "user" ||

@@ -18,7 +18,8 @@ const isSummary = ({ type, content }: Json): boolean => type === "user" && textO
  * it kept, so only a repeated id replaces anything here.
  */
 function messagesIn(file: string): { header: Json; messages: Json[] } {
-  if (!/^\s*\{.*\}\s*\n\s*[{\0]/.test(headOf(file)) && !file.endsWith(".jsonl")) {
+  // A log's first line is a whole header. The older form has its messages inside the one object.
+  if (/^\s*\{[^{}]*"messages"\s*:/.test(headOf(file))) {
     const header = obj(readDocument(file));
     return { header, messages: list(header.messages) };
   }
