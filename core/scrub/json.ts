@@ -19,12 +19,12 @@ function isEscaped(raw: string, at: number): boolean {
   return (at - from) % 2 === 1;
 }
 
-/** Cuts spans to the strings and numbers of the document that starts at `from`. A number goes whole. */
-function fitted(raw: string, from: number, spans: Span[]): Span[] {
+/** Cuts spans to the strings and numbers of the document between `from` and `to`. A number goes whole. */
+function fitted(raw: string, from: number, to: number, spans: Span[]): Span[] {
   const result: Span[] = [];
   for (let next = 0, at = from; next < spans.length; ) {
     NUMBER_OR_QUOTE.lastIndex = at;
-    if (!NUMBER_OR_QUOTE.test(raw)) break;
+    if (!NUMBER_OR_QUOTE.test(raw) || NUMBER_OR_QUOTE.lastIndex > to) break;
     const start = NUMBER_OR_QUOTE.lastIndex - 1;
     const number = raw[start] !== '"';
     if (number) {
@@ -53,7 +53,7 @@ export function keepingJson(raw: string, spans: Span[]): Span[] {
   const risky = ({ start, end }: Span): boolean =>
     raw[start - 1] === "\\" || /^[^A-Za-z]|["\n]|^(?:true|false|null)/.test(raw.slice(start, end));
   if (!spans.some(risky)) return spans;
-  if (parses(raw)) return fitted(raw, 0, spans);
+  if (parses(raw)) return fitted(raw, 0, raw.length, spans);
   const result: Span[] = [];
   for (let next = 0; next < spans.length; ) {
     const { start } = spans[next] as Span;
@@ -62,8 +62,11 @@ export function keepingJson(raw: string, spans: Span[]): Span[] {
     const first = next;
     while (next < spans.length && (spans[next] as Span).start < to) next++;
     const line = spans.slice(first, next);
-    const fit = (line.at(-1) as Span).end <= to && line.some(risky) && parses(raw.slice(from, to));
-    for (const span of fit ? fitted(raw, from, line) : line) result.push(span);
+    const fit = line.some(risky) && parses(raw.slice(from, to));
+    const last = line.at(-1) as Span;
+    // What runs on into the next record is fitted to that one.
+    if (fit && last.end > to) spans[--next] = { ...last, start: to };
+    for (const span of fit ? fitted(raw, from, to, line) : line) result.push(span);
   }
   return result;
 }

@@ -21,7 +21,7 @@ export interface Rule {
 export const QUOTES = "\"'`\x01\x02";
 
 /** What a tool puts in front of a line: a line number, a file name, a diff marker. */
-export const GUTTER = "(?: {0,8}\\d{1,6} ?[\\t:|-]|[\\w./-]{1,120}[:-]\\d{1,6}[:-])?[+>-]?";
+export const GUTTER = "(?: {0,8}\\d{1,6} ?[\\t:|-]|[\\w./-]{0,120}\\.\\w{1,12}[:-]\\d{1,6}[:-])?[+>-]?";
 /** From the end of one line to the content of the next. */
 export const BREAK = `\\r?\\n${GUTTER}[ \\t]{0,40}`;
 

@@ -53,6 +53,12 @@ function merged(spans: Span[]): Span[] {
   return result;
 }
 
+/** A value without its escapes, so that it has one placeholder however it is written. */
+function unwrapped(value: string): string {
+  const text = /[\\\x1b]/.test(value) ? new View(value).text : value;
+  return text.replace(/%([0-9A-F]{2})/gi, (_, hex: string) => String.fromCharCode(Number.parseInt(hex, 16)));
+}
+
 /**
  * Scrubs the texts of one session together. `learn` every text first, those that will not be sent too; each call
  * returns a function that gives the scrubbed text, with every value removed that any of the texts gave away.
@@ -133,7 +139,7 @@ export class Scrubber {
     let from = 0;
     for (const span of spans) {
       const value = raw.slice(span.start, span.end);
-      const key = /[\\\x1b]/.test(value) ? new View(value).text : value;
+      const key = unwrapped(value);
       const removal = this.removals.get(key) ?? { class: span.class, id: this.removals.size };
       this.removals.set(key, removal);
       // A JSON number becomes a string, in quotes of the same depth as its key's.
@@ -156,7 +162,14 @@ export class Placeholders {
   private readonly labels = new Map<number, string>();
   private readonly highest: Counts = {};
 
+  /** Placeholders that the text already had, which stand for other values. */
+  private readonly taken = new Set<string>();
+
   fill(parts: Scrubbed): string {
+    for (const part of parts) {
+      if (typeof part === "string")
+        for (const label of part.match(/\[REDACTED:[a-z-]{1,20}-\d{1,7}\]/g) ?? []) this.taken.add(label);
+    }
     let text = "";
     for (const part of parts) text += typeof part === "string" ? part : this.label(part);
     return text;
@@ -166,8 +179,10 @@ export class Placeholders {
     this.counts[name] = (this.counts[name] ?? 0) + 1;
     let label = this.labels.get(id);
     if (!label) {
-      this.highest[name] = (this.highest[name] ?? 0) + 1;
-      label = `[REDACTED:${name}-${this.highest[name]}]`;
+      do {
+        this.highest[name] = (this.highest[name] ?? 0) + 1;
+        label = `[REDACTED:${name}-${this.highest[name]}]`;
+      } while (this.taken.has(label));
       this.labels.set(id, label);
     }
     return label;

@@ -23,6 +23,8 @@ const WIDE: Record<number, number> = {
 const BACKSLASH = 92;
 const ESCAPE = 27;
 const BRACKET = 91;
+/** Everything that does not stand for itself. */
+const SPECIAL = /[\\\x1b\x80-\uffff]|\[(?=RED)/g;
 
 function lengthAt(pattern: RegExp, text: string, at: number): number {
   pattern.lastIndex = at;
@@ -47,14 +49,21 @@ export class View {
   private readonly drift: number[] = [0, 0];
 
   constructor(raw: string) {
-    const bytes = Buffer.allocUnsafe(raw.length);
+    const bytes = Buffer.from(raw, "latin1");
     let size = 0;
     for (let at = 0; at < raw.length; ) {
-      const code = raw.charCodeAt(at);
-      if (code < 128 && code !== BACKSLASH && code !== ESCAPE && code !== BRACKET) {
-        bytes[size++] = code;
-        at++;
-        continue;
+      let code = raw.charCodeAt(at);
+      if (code < 128 && code !== BACKSLASH) {
+        SPECIAL.lastIndex = at;
+        const next = SPECIAL.test(raw) ? SPECIAL.lastIndex - 1 : raw.length;
+        if (size === at) size = at = next;
+        else if (next - at > 48) {
+          bytes.copyWithin(size, at, next);
+          size += next - at;
+          at = next;
+        } else while (at < next) bytes[size++] = bytes[at++] as number;
+        if (at === raw.length) break;
+        code = raw.charCodeAt(at);
       }
       let width = 1;
       let byte = narrow(code);
@@ -72,7 +81,7 @@ export class View {
         width += lengthAt(COLOUR_TAIL, raw, at + 1);
         byte = -1;
       } else if (code === BRACKET) {
-        if (raw.charCodeAt(at + 1) === 82) width = lengthAt(PLACEHOLDER_AT, raw, at) || 1;
+        width = lengthAt(PLACEHOLDER_AT, raw, at) || 1;
         if (width > 1) byte = 3;
       } else if ((code >= 0x200b && code <= 0x200d) || code === 0xfeff) byte = -1;
       at += width;

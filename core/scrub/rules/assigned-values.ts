@@ -24,6 +24,8 @@ interface Candidate {
 
 /** Tells an unquoted value from the code or sentence that may stand in the same place. */
 function isCodeOrProse({ value, name, join, tight, colon, rest }: Candidate): boolean {
+  if (tight && /^[A-Za-z]{4,}\d{3,}/.test(value)) return false;
+  if (tight && /^[,)]/.test(rest) && /^[a-z_]*(?:password|passwd|secret|token)\d$/.test(value)) return true;
   if (/^(?:null|true|false|None|undefined|![01])\W|^\w+(?:&&|\|\|)[(!]|^[\w$.]+\([\w$.,]*\)[,;.)]/.test(value))
     return true;
   if (/^\d+$/.test(value) && !tight && rest.startsWith(";")) return true;
@@ -54,7 +56,8 @@ function isCodeOrProse({ value, name, join, tight, colon, rest }: Candidate): bo
     );
   return (
     !endsLine ||
-    /[._$&*]/.test(value) ||
+    /[.$&*]/.test(value) ||
+    (value.includes("_") && (!colon || MENTIONS_SECRET.test(value))) ||
     /^[a-z]+[A-Z]/.test(value) ||
     (/[A-Z]/.test(value) && MENTIONS_SECRET.test(value)) ||
     value.length < 5
@@ -76,7 +79,7 @@ export function isSecret(candidate: Candidate): boolean {
       value.length >= 16 &&
       looksRandom(value) &&
       /^[\w+/=.%~-]+$/.test(value) &&
-      !(/^keys?$/i.test(name) && !tight && isHashOrId(value))
+      !(/^keys?$/i.test(name) && (quoted || !tight) && isHashOrId(value))
     );
   if (
     /\s/.test(value) &&

@@ -30,15 +30,15 @@ const JOINS = [
   // name="X" value="…", {"name": "X", "value": "…"}, and the same on two lines of YAML
   `${Q}?,?[ \\t]{0,4}(?:${BREAK})?${Q}?(?:[vV]alue|ParameterValue|default)${Q}?[ \\t]{0,2}[:=][ \\t]{0,2}`,
   // an XML element, or a property list's pair
-  `(?:</(?:key|name)>\\s{0,40}<(?:string|value)|${Q}?)>(?:<!\\[CDATA\\[)?(?=[^<\\n]{1,4096}(?:</|\\]\\]>))`,
+  `(?:</(?:key|name)>\\s{0,40}<(?:string|value)|${Q}?)>(?:<!\\[CDATA\\[|${BREAK}(?=[^<\\s]{1,200}${BREAK}</))?(?=[^<\\n]{1,4096}(?:(?:${BREAK})?</|\\]\\]>))`,
   // a YAML block scalar
   `:[ \\t]{1,4}[|>][-+]?${BREAK}`,
   // an assignment, with or without a type
-  `${Q}?\\]?(?:[ \\t]?:[ \\t]?&?[A-Za-z][\\w<>\\[\\]|' ]{1,24}?(?= =)| string(?= =)|\\[\\d{0,4}\\])?(?:\\*\\*)?[ \\t]{0,40}(?::=|=>|\\?=|=(?![=~])|:(?![:/]))(?:\\*\\*)?[ \\t]{0,40}(?:${BREAK}(?=${Q}))?`,
+  `${Q}?\\]?(?:[ \\t]?:[ \\t]?&?[A-Za-z][\\w<>\\[\\]|'? ]{1,24}?(?= =)| string(?= =)|\\[\\d{0,4}\\])?(?:\\*\\*)?[ \\t]{0,40}(?::=|=>|<-(?= )|\\?=|=(?![=~])|:(?![:/]))(?:\\*\\*)?[ \\t]{0,40}(?:${BREAK}(?=${Q}))?`,
   // a literal that is an argument, a fallback or a comparand: setPassword("…"), define("X", "…"), env.X || "…"
-  `(?:\\(|${Q},[ \\t]?(?:default=)?|${Q}?[\\])]?[ \\t]?(?:\\|\\||\\?\\?|or|===?|!==?)[ \\t]?)(?=${Q})`,
+  `(?:\\(|${Q}\\)\\.(?:fill|type|send_?keys)\\(|${Q},[ \\t]?(?:default=)?|${Q}?[\\])]?[ \\t]?(?:\\|\\||\\?\\?|or|===?|!==?)[ \\t]?)(?=${Q})`,
   // a table's cell, or only space
-  `[ \\t]{1,40}(?:\\|[ \\t]{1,40})?`,
+  `(?<=--[\\w-]{1,40})(?:${Q}?${BREAK}- | \\\\${BREAK})|[ \\t]{1,40}(?:\\|[ \\t]{1,40})?`,
 ];
 const JOIN_NAMES: readonly Join[] = ["pair", "element", "block", "assignment", "literal", "space"];
 
@@ -72,9 +72,11 @@ function read(match: RegExpExecArray, text: string, found: Span[]): void {
   const located = valueAt(text, at);
   if (!located) return;
   const lead = text[nameStart - 1] ?? "";
+  if (text.endsWith("type ", nameStart)) return;
   const flag = /^--[a-z]/i.test(written) || (written.startsWith("-") && lead === " ");
   let { start, value, quoted } = located;
-  if (join === "element") value = (/^[^<\n]*?(?=<|\]\]>)/.exec(text.slice(start, start + 4096))?.[0] ?? "").trimEnd();
+  if (join === "element")
+    value = (/^[^<\n]*?(?=<|\]\]>|\n)/.exec(text.slice(start, start + 4096))?.[0] ?? "").trimEnd();
   else if (!quoted) {
     if (lead === "{" && text[nameStart - 2] === "$") value = /^[-=]?([^}]*)/.exec(value)?.[1] ?? "";
     if (lead === "{" && /^[-=]/.test(located.value)) start++;

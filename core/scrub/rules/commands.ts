@@ -3,7 +3,7 @@ import { endOf, valueAt } from "./value-at";
 import { isPathOrUrl, isStandIn } from "./values";
 
 /** The value after `lead`, where `program` stands earlier on the line. `pick` finds the password inside it. */
-function argument(triggers: string[], lead: RegExp, program: RegExp, pick = /^()(.+)$/): Rule {
+function argument(triggers: string[], lead: RegExp, program: RegExp, pick = /^()(.+)/): Rule {
   return {
     triggers,
     pattern: lead,
@@ -66,6 +66,12 @@ export const commands: Rule[] = [
   ),
   argument(["rabbitmqctl "], /rabbitmqctl (?:add_user|change_password) \S{1,80} /y, ANYWHERE),
   argument(["auth "], /(?<=> |^|\n)AUTH (?:[a-z]{1,40} )?(?!PLAIN|LOGIN)/y, ANYWHERE),
+  argument(
+    ['"-p', "'-p", "\x01-p"],
+    /["'\x01]-p(?:["'\x01], ?(?!.\d+(?::\d+)?\W)|(?=[^\s"'\x01-]))/y,
+    after("mysql\\w*|sshpass|mongosh|login"),
+  ),
+  argument(["assword:"], /assword: ?["'\x01][^\n]{0,8}\n[^\n]{0,40}?\bsend(?:line\(| (?:-- )?)/y, ANYWHERE),
   argument(["net user "], /net user \S{1,80} (?![/*])/iy, ANYWHERE),
   argument(["wpa_passphrase "], /wpa_passphrase \S{1,80} /y, ANYWHERE),
   argument(["vault login ", "unseal "], /(?:vault login|unseal) (?=[\w.+/=]{20})/y, ANYWHERE),

@@ -23,6 +23,7 @@ const DESCRIPTORS =
 const strengths = new Map<string, Strength | undefined>();
 
 function judge(name: string): Strength | undefined {
+  if (/^vault_\w*secret_id$/i.test(name)) return "secret";
   if (/^(?:OLD)?PWD$/.test(name)) return "token";
   const words = (name.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+/g) ?? []).map((word) => word.toLowerCase());
   const shouted = !/[a-z]/.test(name) && words.length > 1;

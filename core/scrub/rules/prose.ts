@@ -12,9 +12,12 @@ const PLAIN_WORD = /\(?[A-Za-z][\w@./-]{0,40}(?:'[a-z]{1,2})?\)?|[`'"][\w@.-]{1,
 /** What comes straight before a value that is being told. */
 const TELLS =
   /(?:\b(?:is|was|are|be|to|now|still|just|remains|currently|actually|ist|est|es|use|try)|'s|[:=]|\s-|->)\W*$/i;
+/** What follows a noun that stands for the secret itself, unlike in "password rules" or "token change". */
+const FOLLOWS_NOUN =
+  /^(?:\(.*|\w+ed|is|was|are|be|will|would|should|has|to|for|from|of|on|in|at|I|I've|we|you|they|that|which|as|now|still|just|value|remains|here|below|set|reset|given|again|currently|actually|it|it's|ist|est|es|use|try)$/i;
 /** Words that turn the sentence to something other than the secret itself. */
 const CHANGES_SUBJECT =
-  /^\(?(?:ids?|commit|hash|hashed|hashes|sha\d*|digest|checksum|fingerprint|file|path|field|column|name|named|called|variable|version|format|length|type|policy|algorithm|test|tests|branch|ticket|issue|bug|fix|error|request|session|trace|uuid|function|method|class|helper|module|manager|regex|prefix|label|expires?|expiry|limit|count|but|because|when|if|see|and|or|then|using|uses|via|by|with|from|stored|saved|sent|moved|added|passed|flow|page|form|link|logic|validation|check|input|support)\)?$/i;
+  /^\(?(?:ids?|commit|hash|hashed|hashes|sha\d*|digest|checksum|fingerprint|file|path|field|column|name|named|called|variable|version|format|length|type|policy|algorithm|test|tests|branch|ticket|issue|bug|fix|error|request|session|trace|uuid|function|method|class|helper|module|manager|regex|prefix|label|expires?|expiry|limit|count|but|because|when|if|see|and|or|then|using|uses|via|by|with|stored|saved|sent|moved|added|passed|flow|page|form|link|logic|validation|check|input|support)\)?$/i;
 /** What people say of a password, as opposed to the password. */
 const PREDICATE =
   /(?:ed|ing|ble|ive|ent|ant|ous|ful|less|al|ly|ory|ary)$|^(?:non|not|un|in|re|pre|auto|case|read|write|user|one|single|well|too|out|up|per|plain|hard|server|client)-|^(?:wrong|correct|right|strong|weak|blank|short|long|valid|unknown|secure|insecure|safe|unsafe|fine|unique|random|public|private|known|shown|given|taken|stale|complex|simple|there|below|above|elsewhere|plaintext|cleartext|nothing|ready|clear|unclear|broken|stolen|written|forgotten|chosen|stronger|weaker|longer|shorter|better|enough|obsolete|insensitive|lowercase|uppercase|numeric|alphanumeric|dynamic|static|correctly|something|whatever|overwritten|incomplete|adequate|accurate|unnecessary|necessary|mandatory|absent|falsy|truthy)$/i;
@@ -38,8 +41,8 @@ function isToldPassword({ value, start, quoted, between, words }: Telling, text:
   if (isCommonWord(value) || !/^[A-Za-z][A-Za-z-]+$/.test(value)) return false;
   if (quoted) return stated || (words === 0 && text[start - 1] !== "`" && !PREDICATE.test(value) && value.length >= 6);
   if (!stated || /(?:to|be):? $/.test(between)) return false;
-  const endsSentence = /^[.,]?(?:\s*$|\r?\n|["\x01])|^[.,] /.test(
-    text.slice(start + value.length, start + value.length + 3),
+  const endsSentence = /^[.,]?(?:\s*$|\r?\n|["\x01])|^[.,] |^ and /.test(
+    text.slice(start + value.length, start + value.length + 5),
   );
   return /^[a-z]+(?:-[a-z]+){3,}$/.test(value) || (endsSentence && value.length >= 6 && !PREDICATE.test(value));
 }
@@ -69,7 +72,7 @@ function read(match: RegExpExecArray, text: string, found: Span[]): void {
     at = NEXT_GAP.lastIndex;
     PLAIN_WORD.lastIndex = at;
     const word = PLAIN_WORD.exec(text)?.[0];
-    const ordinary = word && word.length < 16 && /^[a-z]+ $/.test(text.slice(at, at + word.length + 1));
+    const ordinary = word && word.length < 6 && /^[a-z]+ $/.test(text.slice(at, at + word.length + 1));
     const located = ordinary ? undefined : valueAt(text, at);
     if (located) {
       const value = located.quoted ? located.value : located.value.replace(/[.,;:?)*]+$/, "");
@@ -94,6 +97,7 @@ function read(match: RegExpExecArray, text: string, found: Span[]): void {
       CHANGES_SUBJECT.test(word)
     )
       return;
+    if (words === 0 && !FOLLOWS_NOUN.test(word)) return;
     at += word.length;
   }
 }
@@ -118,7 +122,7 @@ const WORD = `[^\\s${QUOTES}]`;
 export const prose: Rule[] = [
   {
     triggers: NOUNS,
-    pattern: new RegExp(`(?<![\\w$.])(?:${NOUNS.join("|")})(?=[ :,?*]|'s)(?! [=({+]|: [a-z]+[;,])`, "iy"),
+    pattern: new RegExp(`(?<![\\w$.])(?:${NOUNS.join("|")})(?=[ :,?*]|'s)(?! [={+]|: [a-z]+[;,])`, "iy"),
     read,
   },
   placed(

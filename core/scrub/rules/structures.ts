@@ -7,6 +7,7 @@ const ENTRY = new RegExp(
   "y",
 );
 const ROW = /\r?\n([^\n]{1,1000})/y;
+const CELL = /\s{0,40}(?:'([^'\n]{0,500})'|[\w.?$:-]{1,40}(?:\(\))?)\s{0,40}(?:,|\)(?:,\s{0,40}\()?)/y;
 const MOST_ROWS = 500;
 
 /** Every entry of a Kubernetes Secret is secret, whatever its name. */
@@ -37,12 +38,25 @@ function readColumn(match: RegExpExecArray, text: string, found: Span[]): void {
     const line = row[1] as string;
     if (rows === 0 && /--[+|-]|\| ?:?--/.test(line)) continue;
     const cells = line.split(separator);
-    if (cells.length < headings.length || /password|secret|token|key/i.test(cells[column] as string)) return;
+    if (cells.length < headings.length || /(?:password|secret|token|key)\W*$/i.test(cells[column] as string)) return;
     const value = /^\s*["`\x01]?([^\s"`\x01]+)(?:["`\x01]|\s*$)/.exec(cells[column] as string)?.[1] ?? "";
     if (!(strength === "password" ? looksLikePassword(value) : looksRandom(value)) || isPathOrUrl(value)) continue;
     const start =
       row.index + row[0].indexOf(value, row[0].length - line.length + cells.slice(0, column).join(separator).length);
     found.push({ start, end: start + value.length, class: strength === "password" ? "password" : "secret" });
+  }
+}
+
+/** The values that an SQL statement inserts into a column whose name is a secret's. */
+function readInsert(match: RegExpExecArray, text: string, found: Span[]): void {
+  const secret = (match[1] as string).split(",").map((name) => /^(?:password|secret)$/.test(strengthOf(name) ?? ""));
+  if (!secret.includes(true)) return;
+  CELL.lastIndex = match.index + match[0].length;
+  for (let count = 0, cell = CELL.exec(text); cell && count < MOST_ROWS; count++, cell = CELL.exec(text)) {
+    const value = cell[1] ?? "";
+    const start = cell.index + cell[0].indexOf("'") + 1;
+    if (secret[count % secret.length] && written(value))
+      found.push({ start, end: start + value.length, class: "password" });
   }
 }
 
@@ -77,6 +91,17 @@ export const structures: Rule[] = [
       written(value) &&
       (looksLikePassword(value) || (/^(?:auth\W|login)/i.test(match[0]) && /^[a-z-]{8,}$/.test(value))),
   ),
+  tailRule(
+    "password",
+    ["bcrypt.hash", "hashpw(", "password_hash(", "hashpassword("],
+    new RegExp(`(?:bcrypt\\.hash(?:Sync)?|hashpw|password_hash|hashPassword)\\(b?${Q}(${INSIDE}{4,128})(?=${Q})`, "y"),
+    written,
+  ),
+  {
+    triggers: ["insert into "],
+    pattern: /insert into [^\s(]{1,80} ?\(([^()]{1,600})\)\s{1,40}values\s{0,40}\(/iy,
+    read: readInsert,
+  },
   // A Terraform variable's default
   tailRule(
     "secret",

@@ -10,6 +10,7 @@ export interface Located {
 const JUDGED = 160;
 const OPENING = new RegExp(`(?:[brfu@]|\\[ ?|(?:[A-Za-z_.:]{1,24}|\\[\\]byte)\\()?("""|[${QUOTES}])`, "y");
 const BARE = new RegExp(`[^\\s${QUOTES}]{1,${JUDGED}}`, "y");
+const BEFORE_PLACEHOLDER = /^[^\x03=:/]{5,}[A-Za-z0-9!](?=\x03)/;
 const BARE_REST = new RegExp(`[^\\s${QUOTES}]{0,65536}`, "y");
 
 /** The value that starts at `at`: to its closing quote, or to where a bare value ends. */
@@ -32,7 +33,8 @@ export function valueAt(text: string, at: number): Located | undefined {
   }
   BARE.lastIndex = at;
   const bare = BARE.exec(text)?.[0];
-  return bare ? { start: at, value: bare, quoted: false } : undefined;
+  // A placeholder stuck to a value does not excuse it.
+  return bare ? { start: at, value: BEFORE_PLACEHOLDER.exec(bare)?.[0] ?? bare, quoted: false } : undefined;
 }
 
 /** Where a value ends, which for a long bare one lies beyond the part that was judged. */
