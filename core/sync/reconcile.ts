@@ -80,7 +80,9 @@ export function eventsForAsk(state: State, theirs: Ask, wasDelivered = false): L
 
 /** `before` is the state that the request was made from: a slow reply says nothing of what happened after it. */
 export function eventsForReply(state: State, before: State, reply: SyncReply): LogEvent[] {
-  const asks = new Map(reply.asks.map((ask) => [ask.id, ask]));
+  // A reply can arrive after another window has learnt that the device was removed, which closed all that it lists.
+  const current = reply.asks.filter((ask) => !state.unlinked || state.asks.has(ask.id));
+  const asks = new Map(current.map((ask) => [ask.id, ask]));
   const events = [...asks.values()].flatMap((ask) =>
     eventsForAsk(state, ask, before.asks.get(ask.id)?.hubState === "granted"),
   );

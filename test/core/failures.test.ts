@@ -409,3 +409,17 @@ test("a slow reply from before a grant was delivered does not close it", async (
   await laptop.machine.check();
   expect(await laptop.status(askId)).toBe("granted");
 });
+
+test("a slow reply brings no request to a machine that has since been removed", async () => {
+  const { team, laptop } = await start();
+  await team.ask(await laptop.report());
+  laptop.network = async (_url, _init, forward) => {
+    const response = await forward();
+    laptop.goOnline();
+    await team.owner.visit(`/team/${laptop.visitor.member.id}/remove`, {});
+    await expect(laptop.window().check()).rejects.toThrow("was removed");
+    return response;
+  };
+  await laptop.machine.tell();
+  expect((await laptop.machine.snapshot()).state).toMatchObject({ unlinked: true, asks: new Map() });
+});

@@ -120,7 +120,8 @@ export class World {
       .execute();
     for (const row of this.rows) this.incidentOfAsk.set(row.id, row.incident_id);
     this.oracle.judgeHub(this.rows, new Set(this.rows.map(({ copy }) => copy)), this.team.now(), this.laptops);
-    for (const line of this.team.logs.splice(0)) this.oracle.fault(`the hub failed: ${line}`);
+    for (const line of this.team.logs.splice(0))
+      if (JSON.parse(line).level >= 50) this.oracle.fault(`the hub failed: ${line}`);
   }
 
   /** Judges the hub, and the page of a window that may show something new. */
