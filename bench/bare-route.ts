@@ -4,16 +4,17 @@ import { Hono } from "hono";
 import { sha256 } from "../core/protocol/ids";
 import { connect } from "../hub/db/connect";
 
-const db = await connect(process.argv[2] as string, process.env.DATABASE_URL);
-const app = new Hono().post("*", async (c) =>
-  c.json(
-    await db
-      .selectFrom("devices")
-      .selectAll()
-      .where("token_hash", "=", sha256(c.req.header("authorization")?.slice(7) ?? ""))
-      .executeTakeFirstOrThrow(),
-  ),
-);
-serve({ fetch: app.fetch, hostname: "127.0.0.1", port: 0 }, ({ port }) =>
-  console.log(`listening on http://127.0.0.1:${port}`),
-);
+void connect(process.argv[2] as string, process.env.DATABASE_URL).then((db) => {
+  const app = new Hono().post("*", async (c) =>
+    c.json(
+      await db
+        .selectFrom("devices")
+        .selectAll()
+        .where("token_hash", "=", sha256(c.req.header("authorization")?.slice(7) ?? ""))
+        .executeTakeFirstOrThrow(),
+    ),
+  );
+  serve({ fetch: app.fetch, hostname: "127.0.0.1", port: 0 }, ({ port }) =>
+    console.log(`listening on http://127.0.0.1:${port}`),
+  );
+});

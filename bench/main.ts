@@ -11,7 +11,6 @@ if (chosen.some((name) => !SUITES.includes(name))) throw new Error(`The suites a
 if (process.platform !== "linux")
   throw new Error("The benchmark reads /proc, and keeps its peers offline with unshare, so it needs Linux.");
 
-
 await buildVsix();
 // Extra certificates add tens of milliseconds to every start of Node, which would flatter each ratio to a bare start.
 const plain = { NODE_EXTRA_CA_CERTS: undefined };

@@ -20,7 +20,7 @@ export const PEERS = {
   kingfisher: (): string => python("kingfisher-bin", "2.14.0", "kingfisher"),
   agentsview: (): string => python("agentsview", "0.46.1"),
   ccusage: (): string =>
-    join(cached("ccusage-20.0.26", "It comes from npm.", fromNpm("ccusage@20.0.26")), "node_modules/.bin/ccusage"),
+    join(cached("ccusage-20.0.24", "It comes from npm.", fromNpm("ccusage@20.0.24")), "node_modules/.bin/ccusage"),
   gitleaks: (): string => go("gitleaks", "github.com/zricethezav/gitleaks/v8", "8.30.1"),
   betterleaks: (): string => go("betterleaks", "github.com/betterleaks/betterleaks", "1.10.1"),
 };

@@ -5,12 +5,14 @@ import type { Ctx } from "./context";
 import { Refusal } from "./refusal";
 
 export function largestBody(bytes: number, inWords: string): MiddlewareHandler {
-  return bodyLimit({
+  const limit = bodyLimit({
     maxSize: bytes,
     onError: () => {
       throw new Refusal(413, `The request is too large. The most that this address takes is ${inWords}.`);
     },
   });
+  // Node holds a body to its declared length, and `bodyLimit` would build a whole web stream to learn no more.
+  return (c, next) => (Number(c.env?.incoming?.headers["content-length"]) <= bytes ? next() : limit(c, next));
 }
 
 /** Slows the guessing of passwords and codes. Only failures count, so a whole office can sign in from one address. */

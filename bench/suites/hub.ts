@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { connect } from "node:net";
 import { join } from "node:path";
+import { buildSync } from "esbuild";
 import { sha256 } from "../../core/protocol/ids";
 import type { SyncRequest } from "../../core/protocol/wire";
 import { openStore } from "../../hub/open";
@@ -11,6 +12,8 @@ import { OWNER } from "../../scripts/tools/sample";
 import { Visitor } from "../../scripts/tools/visitor";
 import { type Bench, ms, peakOf, timed } from "../measure";
 import { Random } from "../random";
+
+const BARE = "out/bare-route.cjs";
 
 async function fill(store: Store, random: Random, count: number): Promise<void> {
   await store.write(async ({ db, now }) => {
@@ -87,6 +90,13 @@ async function pollRate(url: string, body: string, token: () => string, seconds:
 
 export async function run({ seed, folder, env: scratch, row }: Bench): Promise<void> {
   const random = new Random(seed);
+  buildSync({
+    entryPoints: ["bench/bare-route.ts"],
+    outfile: BARE,
+    bundle: true,
+    platform: "node",
+    external: ["libsql", "pg"],
+  });
   const postgres = await startPostgres();
   for (const [name, count] of [
     ["SQLite", 1000],
@@ -116,12 +126,7 @@ export async function run({ seed, folder, env: scratch, row }: Bench): Promise<v
       received: [],
       closed: [],
     };
-    const bare = await startProcess(
-      process.execPath,
-      ["--import", "tsx", "bench/bare-route.ts", data],
-      /listening on (\S+)/,
-      { env },
-    );
+    const bare = await startProcess(process.execPath, [BARE, data], /listening on (\S+)/, { env });
     const rates: number[] = [];
     for (const url of [hub.url, bare.match[1] as string])
       for (const seconds of [1.5, 3])

@@ -50,7 +50,7 @@ async function editToDiagnostics(client: LspClient, uri: string, text: string, r
     ]);
   };
   // Nobody types in the first half second, which every server is given to settle.
-await sleep(500);
+  await sleep(500);
   await timed(4, edit);
   return timed(runs, edit);
 }

@@ -13,7 +13,10 @@ import { megabytes, turns, writeTranscript } from "../transcripts";
 export async function run({ seed, folder, env: base, row }: Bench): Promise<void> {
   const random = new Random(seed);
   const [agentsview, ccusage] = [PEERS.agentsview(), PEERS.ccusage()];
-const envOf = (home: string): NodeJS.ProcessEnv => ({ ...scratchEnv(home), NODE_EXTRA_CA_CERTS: base.NODE_EXTRA_CA_CERTS });
+  const envOf = (home: string): NodeJS.ProcessEnv => ({
+    ...scratchEnv(home),
+    NODE_EXTRA_CA_CERTS: base.NODE_EXTRA_CA_CERTS,
+  });
   const fill = (home: string, sessions: number, cycles: number): { bytes: number; file: string } => {
     let [bytes, file] = [0, ""];
     for (let number = 0; number < sessions; number++) {
