@@ -40,7 +40,9 @@ const FILTER = {
 
 const detailInWords = (detail: string): string =>
   Object.entries(JSON.parse(detail))
-    .filter(([name]) => !["signature", "publicKey", "digest", "endsAt", "device"].includes(name))
+    .filter(
+      ([name, value]) => value !== null && !["signature", "publicKey", "digest", "endsAt", "device"].includes(name),
+    )
     .map(([name, value]) => `${name}: ${value}`)
     .join("; ");
 
@@ -57,7 +59,7 @@ export function auditPages(app: Hono<Env>, hub: Hub): void {
       "Audit trail",
       <>
         {verdict && (
-          <p class={verdict.firstBad ? "problem" : "notice"} role="status">
+          <p class={verdict.firstBad ? "problem" : "done"} role="status">
             {verdict.firstBad
               ? `The chain is broken: entry ${verdict.firstBad} is missing or was changed.`
               : `The chain is whole: ${plural(verdict.entries, "entry", "entries")} verified.`}

@@ -1,7 +1,6 @@
 import type { Hono } from "hono";
 import * as z from "zod";
 import { incidentName, LONGEST_REASON } from "../../core/protocol/terms";
-import { utcTime } from "../../core/words";
 import type { Env, Hub } from "../context";
 import { askById } from "../domain/asking";
 import { closeAsk, stateAt } from "../domain/closing";
@@ -45,17 +44,28 @@ export function myPages(app: Hono<Env>, hub: Hub): void {
           columns={["Incident", "Asked by", "Reason", "State", "Opened by", "Answer"]}
           empty="Nobody has asked you for a transcript."
           rows={asks.map((ask) => [
-            incidentName(ask.incident_id),
+            <code>{incidentName(ask.incident_id)}</code>,
             <>
               {ask.asker ?? "Auto-grant"}
               <br />
               <Time at={ask.asked_at} />
             </>,
             <span class="typed">{ask.reason}</span>,
-            <AskState ask={ask} now={now} />,
+            <>
+              <AskState ask={ask} now={now} />
+              {stateAt(ask, now) === "waiting" && (
+                <div class="quiet">
+                  lapses <Time at={ask.lapses_at} />
+                </div>
+              )}
+            </>,
             reads
               .filter((read) => read.ask_id === ask.id)
-              .map((read) => <div>{`${read.reader}, ${utcTime(read.at)}`}</div>),
+              .map((read) => (
+                <div>
+                  {read.reader}, <Time at={read.at} />
+                </div>
+              )),
             stateAt(ask, now) === "waiting" ? (
               <form method="post" action={`/me/asks/${ask.id}/deny`} class="filters">
                 <Field label="Reason" name="reason" maxlength={LONGEST_REASON} required />

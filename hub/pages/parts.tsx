@@ -26,9 +26,13 @@ export function AskState({
   return (
     <>
       <span class={`tag ${state}`}>{STATE_WORDS[state]}</span>{" "}
-      <span class="quiet">
+      <span class="quiet progress">
         {state === "waiting" && (ask.received_at ? "on their machine" : "not yet on their machine")}
-        {state === "granted" && `until ${utcTime(ask.ends_at ?? 0)}`}
+        {state === "granted" && (
+          <>
+            until <Time at={ask.ends_at ?? 0} />
+          </>
+        )}
       </span>
     </>
   );
@@ -119,8 +123,10 @@ export function Table({
         <tbody>
           {rows.map((cells) => (
             <tr>
-              {cells.map((cell) => (
-                <td>{cell}</td>
+              {cells.map((cell, index) => (
+                <td data-label={columns[index]}>
+                  <div>{cell}</div>
+                </td>
               ))}
             </tr>
           ))}
@@ -147,7 +153,7 @@ export function Once({ label, value, children }: { label: string; value: string;
   return (
     <div class="card">
       <Field label={label} value={value} readonly class="once" />
-      <p class="quiet">{children}</p>
+      {children && <p class="quiet">{children}</p>}
     </div>
   );
 }

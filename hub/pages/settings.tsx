@@ -53,7 +53,7 @@ export function settingsPages(app: Hono<Env>, hub: Hub): void {
       <>
         <SettingsTabs at="/settings" />
         {c.req.query("saved") && (
-          <p class="notice" role="status">
+          <p class="done" role="status">
             Saved. Machines get the change at their next check.
           </p>
         )}

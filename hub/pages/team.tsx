@@ -1,6 +1,5 @@
 import type { Hono } from "hono";
 import * as z from "zod";
-import { utcTime } from "../../core/words";
 import type { Env, Hub } from "../context";
 import { actorOf, atLeast, invite } from "../domain/members";
 import { Email, fieldsOf, formOf, only, Page } from "./guards";
@@ -52,7 +51,11 @@ export function teamPages(app: Hono<Env>, hub: Hub): void {
               .filter((device) => device.member_id === id)
               .map((device) => {
                 const last = hub.polling.seen.get(device.id) ?? device.last_sync_at;
-                return <div>{`${device.name}, ${last ? utcTime(last) : "never"}`}</div>;
+                return (
+                  <div>
+                    {device.name}, {last ? <Time at={last} /> : "never"}
+                  </div>
+                );
               }),
           ])}
         />

@@ -82,6 +82,8 @@ async function inspect(page, name) {
     await screenshot(page, `hub-page-${name}${suffix}`);
     await expectAccessible(page);
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(width);
+    for (const table of await page.locator(".table").all())
+      expect(await table.evaluate(({ scrollWidth, clientWidth }) => scrollWidth - clientWidth)).toBe(0);
   }
 }
 
@@ -158,7 +160,12 @@ test("the reader shows replies, diffs, gaps and redactions, searches, and closes
   const reader = page.locator("docket-transcript");
   await reader.getByText("4 of 6 cycles shared").waitFor();
   expect(await reader.locator("h2, .gap").allTextContents()).toEqual([
-    ...["Cycle 1", "1 cycle not shared", "Cycle 3", "Cycle 4", "Cycle 5", "1 cycle not shared"],
+    "Cycle 1",
+    "1 cycle not shared",
+    "Cycle 3",
+    "Cycle 4",
+    "Cycle 5",
+    "1 cycle not shared",
   ]);
   expect(await reader.locator("#cycle-1 td").allTextContents()).toEqual(["tea", "10%"]);
   expect(await reader.locator("#cycle-1 pre").textContent()).toContain(MARKUP);

@@ -46,7 +46,7 @@ test("a long trail pages, and its export can be verified without the hub", async
   expect([entries.length, entries.reduce(auditHash, "")]).toEqual([2102, (await team.store.team()).audit_hash]);
   const older = /\?([^"]*)">Older entries/.exec(await team.owner.visit("/audit"))[1];
   expect(parse(older.replaceAll("&amp;", "&")).before).toBe("2003");
-  expect(await team.owner.visit("/audit?before=2003")).toMatch(/<tbody><tr><td[^>]*>2002</);
+  expect(await team.owner.visit("/audit?before=2003")).toMatch(/<tbody><tr><td[^>]*><div>2002</);
   const lines = (await team.owner.visit("/audit/export.csv")).trim().split("\n");
   expect([lines.length, lines[0]]).toEqual([2103, "seq,time,at,actor,action,incident_id,ask_id,detail,hash"]);
   expect(lines.at(-1)).toContain(`,"'=1+1,""x""",test.entry,`);

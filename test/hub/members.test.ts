@@ -89,7 +89,7 @@ test("the roster keeps a last sync across a restart, and removing a member close
   const askId = await laptop.granted();
   await keepHouse(team.hub);
   await team.restart();
-  expect(await team.owner.visit("/team")).toMatch(/Laptop, \d/);
+  expect(await team.owner.visit("/team")).toMatch(/Laptop, <time/);
   await team.owner.visit(`/team/${laptop.visitor.member.id}/remove`, {});
   expect([(await team.read(askId)).status, await laptop.visitor.visit("/me")]).toEqual([410, "/sign-in?next=%2Fme"]);
   expect(await team.owner.visit("/team")).not.toContain("Laptop");

@@ -51,7 +51,7 @@ export class CycleView extends LitElement {
     p { margin: 6px 0; }
     .heading { font-weight: 600; }
     blockquote { margin: 6px 0; padding-left: 12px; border-left: 3px solid var(--docket-line); }
-    table { border-collapse: collapse; }
+    table { margin: 6px 0; border-collapse: collapse; }
     th, td { padding: 2px 8px; border: 1px solid var(--docket-line); }
     summary { margin-top: 4px; cursor: pointer; }
     @media (max-width: 520px) { dl { grid-template-columns: minmax(0, 1fr); } }

@@ -26,6 +26,7 @@ export class Transcript extends LitElement {
     :host { display: block; max-width: 900px; }
     header { display: flex; flex-wrap: wrap; gap: 8px 16px; align-items: center; justify-content: space-between; }
     input { padding: 5px 8px; border: 1px solid var(--docket-quiet); border-radius: 4px; background: none; color: inherit; font: inherit; }
+    input::placeholder { color: var(--docket-quiet); }
     section { margin-top: 20px; content-visibility: auto; contain-intrinsic-size: auto 240px; }
     h2 { margin: 0 0 6px; font-size: 1em; }
     a { color: var(--docket-link); text-decoration: none; }
