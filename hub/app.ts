@@ -74,7 +74,7 @@ export function createApp(hub: Hub): OpenAPIHono<Env> {
       },
       "request failed",
     );
-    return refuse(c, new Refusal(500, "The hub failed, and changed nothing. Its log has the details."));
+    return refuse(c, new Refusal(500, "The hub failed. Its log has the details."));
   });
   return app;
 }

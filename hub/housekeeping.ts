@@ -1,3 +1,4 @@
+import { SqliteAdapter, sql } from "kysely";
 import { DAY } from "../core/words";
 import type { Hub } from "./context";
 import { closeOverdue } from "./domain/closing";
@@ -23,6 +24,20 @@ export async function storeLastSyncs({ store, polling }: Hub): Promise<void> {
   }
 }
 
+/** SQLite's write-ahead log keeps the pages of a deleted copy until it is emptied. It never waits for a backup to end. */
+export async function emptyWriteAheadLog({ store }: Hub): Promise<void> {
+  if (!(store.db.getExecutor().adapter instanceof SqliteAdapter)) return;
+  await store.db.connection().execute(async (db) => {
+    const [usual] = (await sql<{ timeout: number }>`pragma busy_timeout`.execute(db)).rows;
+    await sql`pragma busy_timeout = 0`.execute(db);
+    try {
+      await sql`pragma wal_checkpoint(truncate)`.execute(db);
+    } finally {
+      await sql`pragma busy_timeout = ${sql.lit(usual?.timeout ?? 0)}`.execute(db);
+    }
+  });
+}
+
 /** Tidying only: nothing is readable for longer because this has not run. */
 export async function keepHouse(hub: Hub): Promise<void> {
   const { store } = hub;
@@ -36,4 +51,5 @@ export async function keepHouse(hub: Hub): Promise<void> {
       .where("at", "<", now - 30 * DAY)
       .execute();
   });
+  await emptyWriteAheadLog(hub);
 }

@@ -10,12 +10,14 @@ import { createApp } from "./app";
 import type { Hub } from "./context";
 import { firstOwnerToken } from "./domain/members";
 import { Polling } from "./domain/polling";
-import { keepHouse, storeLastSyncs } from "./housekeeping";
+import { emptyWriteAheadLog, keepHouse, storeLastSyncs } from "./housekeeping";
 import { PeryxMirror } from "./integrations/peryx-mirror";
 import { deliverWebhooks } from "./integrations/webhooks";
 import { Limits } from "./limits";
 import { openStore } from "./open";
 import type { Store } from "./store";
+
+const LOG_LEVELS = ["debug", "info", "warn", "error", "silent"];
 
 export interface ServerOptions {
   host: string;
@@ -79,6 +81,8 @@ export async function startHub({ host, port, data, assets, env }: ServerOptions)
   const configured = env.DOCKET_PUBLIC_URL && trustedAddress(env.DOCKET_PUBLIC_URL).origin;
   if (!configured && !/^(?:localhost|127\.|::1$)/.test(host))
     throw new DocketError("Off loopback, set DOCKET_PUBLIC_URL to the https:// address that people will use.");
+  const level = env.DOCKET_LOG_LEVEL || "info";
+  if (!LOG_LEVELS.includes(level)) throw new DocketError(`DOCKET_LOG_LEVEL must be one of ${LOG_LEVELS.join(", ")}.`);
   const store = await openStore(data, env);
   const server = createServer();
   try {
@@ -88,14 +92,7 @@ export async function startHub({ host, port, data, assets, env }: ServerOptions)
         : error;
     });
     const url = `http://${host.includes(":") ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
-    const hub = hubOf(
-      store,
-      configured || url,
-      assets,
-      env,
-      pino({ level: env.DOCKET_LOG_LEVEL || "info", base: null }, process.stderr),
-      data,
-    );
+    const hub = hubOf(store, configured || url, assets, env, pino({ level, base: null }, process.stderr), data);
     server.on("request", getRequestListener(createApp(hub).fetch));
     const token = await firstOwnerToken(store);
     const jobs = [
@@ -111,6 +108,7 @@ export async function startHub({ host, port, data, assets, env }: ServerOptions)
       clearInterval(idle);
       clearTimeout(deadline);
       await storeLastSyncs(hub);
+      await emptyWriteAheadLog(hub);
       await store.db.destroy();
     };
     return { url, ownerLink: token && `${hub.publicUrl}/join/${token}`, stop };

@@ -1,9 +1,12 @@
+import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { existsSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { sql } from "kysely";
 import { expect, test } from "vitest";
 import { revoke } from "../../core/consent/decisions";
 import { verifyAudit } from "../../hub/domain/audit-trail";
+import { keepHouse } from "../../hub/housekeeping";
 import { integrationsOf } from "../../hub/integrations/stored";
 import { docket, scratch, write } from "../support/files";
 import { hubEnv, Team } from "../support/team";
@@ -69,6 +72,28 @@ test("a restore that is refused leaves the way clear for one that is right", asy
   expect(hub(data, rightKey, "restore", file).status).toBe(0);
   expect(hub(data, rightKey, "restore", file).stderr).toContain("already has a team");
   expect(hub(data, wrongKey, "restore", file).stderr).toContain("not the one that the database was made with");
+});
+
+test("after housekeeping, a copy of SQLite's files holds no key of a revoked grant", async () => {
+  const team = await Team.start({ DATABASE_URL: "" });
+  const laptop = await team.developer();
+  const { db } = team.store;
+  const patience = async () => (await sql`pragma busy_timeout`.execute(db)).rows;
+  const usual = await patience();
+  for (let round = 0; round < 2; round++) {
+    const askId = await laptop.granted();
+    const key = Buffer.from((await db.selectFrom("copies").select("wrapped_key").executeTakeFirst()).wrapped_key);
+    // Another process reads them: closing a database's file here would drop this one's locks on it.
+    const onDisk = () => {
+      const script = "for (const file of process.argv.slice(1)) process.stdout.write(fs.readFileSync(file))";
+      const files = ["hub.sqlite", "hub.sqlite-wal"].map((name) => join(team.data, name));
+      return execFileSync(process.execPath, ["-e", script, ...files], { maxBuffer: 1 << 28 }).includes(key);
+    };
+    expect(onDisk()).toBe(true);
+    await laptop.visitor.visit(`/me/asks/${askId}/revoke`, {});
+    await keepHouse(team.hub);
+    expect([onDisk(), await patience()]).toEqual([false, usual]);
+  }
 });
 
 test("a mistyped folder is not made into a new hub", () => {

@@ -124,6 +124,19 @@ test("a hub that is told to stop finishes the upload under way, and refuses an o
   expect([hubs[0].child.exitCode, (await team.row(askId)).state]).toEqual([0, "granted"]);
 });
 
+test.each([
+  [{ DOCKET_LOG_LEVEL: "loud" }, "must be one of"],
+  [{ DOCKET_PUBLIC_URL: "http://docket.example.com" }, "https://"],
+  [{ DOCKET_MASTER_KEY: "short" }, "32 bytes"],
+  [{ DOCKET_OIDC_CLIENT_ID: "docket" }, "needs both"],
+])("a hub with %j does not start, and says why", (env, why) => {
+  const result = docket(["hub", "--port", "0", "--data", scratch()], {
+    env: { ...process.env, ...env },
+    timeout: 60_000,
+  });
+  expect(result).toMatchObject({ status: 1, stderr: expect.stringContaining(why) });
+});
+
 test("a new hub gets its first owner from the printed link, and its operator can reset a password", async () => {
   const place = { data: scratch(), env: await hubEnv() };
   const [first, second] = [await startOn(place), await startOn(place)];
