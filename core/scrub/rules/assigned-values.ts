@@ -24,6 +24,10 @@ interface Candidate {
 
 /** Tells an unquoted value from the code or sentence that may stand in the same place. */
 function isCodeOrProse({ value, name, join, tight, colon, rest }: Candidate): boolean {
+  if (tight && !/[a-z]/.test(name) && /^[A-Za-z]+[([]\d{2,}/.test(value)) return false;
+  if (tight && rest.startsWith(";") && /^\{.*\d.*\}$/.test(value)) return false;
+  if (!colon && /[a-z]/.test(name) && name.endsWith(value)) return true;
+  if (colon && /^[A-Za-z]+\.[A-Za-z]+(?:\d{4}|123)$/.test(value)) return false;
   if (tight && /^[A-Za-z]{4,}\d{3,}/.test(value)) return false;
   if (tight && /^[,)]/.test(rest) && /^[a-z_]*(?:password|passwd|secret|token)\d$/.test(value)) return true;
   if (/^(?:null|true|false|None|undefined|![01])\W|^\w+(?:&&|\|\|)[(!]|^[\w$.]+\([\w$.,]*\)[,;.)]/.test(value))
@@ -83,7 +87,10 @@ export function isSecret(candidate: Candidate): boolean {
     );
   if (
     /\s/.test(value) &&
-    (strength === "token" || SENTENCE.test(value) || MENTIONS_SECRET.test(value) || /^\s|\s$/.test(value))
+    (strength === "token" ||
+      SENTENCE.test(value) ||
+      (MENTIONS_SECRET.test(value) && !/\d/.test(value)) ||
+      /^\s|\s$/.test(value))
   )
     return false;
   if (join === "literal" && !tight) return looksRandom(value) || (strength !== "token" && looksLikePassword(value));

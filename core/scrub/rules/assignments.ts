@@ -80,7 +80,7 @@ function read(match: RegExpExecArray, text: string, found: Span[]): void {
   else if (!quoted) {
     if (lead === "{" && text[nameStart - 2] === "$") value = /^[-=]?([^}]*)/.exec(value)?.[1] ?? "";
     if (lead === "{" && /^[-=]/.test(located.value)) start++;
-    if (lead === "?" || lead === "&") value = value.replace(/[&#].*/, "");
+    if (lead === "?" || lead === "&") value = value.replace(/(?:[&#]|\)\]).*/, "");
     value = value.replace(/[;&,][A-Za-z_][\w ]*=.*|,[A-Za-z_]{2,}:.*|<\/.*/, "").replace(/[;,\\]+$/, "");
     if (lead === ";") value = value.replace(/;.*/, "");
     if (!/[({[]/.test(value)) value = value.replace(/[)}\]]+[;,.:{]?$/, "");

@@ -27,7 +27,7 @@ export const headers: Rule[] = [
     ["authorization"],
     /authorization["'`\x01\x02]?\]?[ \t]{0,4}(?:[:=,]|=>)[ \t]{0,4}\[?["'`\x01\x02]?(?:[A-Za-z][\w-]{1,20} {1,2}(?:token=["\x01]?)?)?([\w.~+/:|-]{6,8192}={0,2})(?![\w(=])/iy,
     (value, match) =>
-      (credential(value) && !isCodeName(value)) ||
+      (credential(value) && !isCodeName(value) && !value.startsWith("AWS4-")) ||
       (/basic /i.test(match[0]) && /^[^:]+:.+$/.test(Buffer.from(value, "base64").toString("latin1"))),
   ),
   tailRule("authorization", ["bearer "], /bearer {1,2}([\w.~+/|-]{12,8192}={0,2})/iy, credential),

@@ -119,6 +119,7 @@ export const personal: Rule[] = [
       !/^\+\d+\.\d+$/.test(value) &&
       (/[ (-]/.test(value) || (value.length > 11 && match.input[match.index - 1] !== "\n")),
   ),
+  tailRule("phone", ["(+0"], /\(\+[1-9]\d{0,2}\)(?:[ .-]?\d){7,12}(?!\w)/y),
   // British and French numbers as they are written at home
   tailRule(
     "phone",
@@ -174,8 +175,8 @@ export const personal: Rule[] = [
   ),
   tailRule(
     "user-name",
-    ["/home/", "/users/", "\\users\\"],
-    /(?:(?<![\w.}](?<!\/mnt\/[a-z]|\/[a-z]|\/var|\/export|-[IL]))\/(?:home|Users)\/|(?<=:)[\\/][Uu]sers[\\/])((?<=\\)[A-Z][a-z]{1,20} [A-Z][a-z]{1,20}(?=\\)|[A-Za-z\xc0-\xff](?:[\w.\xc0-\xff-]{0,38}[\w\xc0-\xff])?)/y,
+    ["/home/", "/users/", "\\users\\", "\\home\\"],
+    /(?:(?<![\w.}](?<!\/mnt\/[a-z]|\/[a-z]|\/var|\/export|-[IL]))\/(?:home|Users)\/|(?<=wsl[\w$.\\-]{2,40})\\home\\|(?<=:)[\\/][Uu]sers[\\/])((?<=\\)[A-Z][a-z]{1,20} [A-Z][a-z]{1,20}(?=\\)|[A-Za-z\xc0-\xff](?:[\w.\xc0-\xff-]{0,38}[\w\xc0-\xff])?)/y,
     (value) => !SHARED_ACCOUNTS.test(value) && !/\.(?:html|[jt]sx?|php|vue)$/.test(value),
   ),
 ];

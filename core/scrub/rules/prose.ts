@@ -1,4 +1,4 @@
-import { BREAK, lineBefore, QUOTES, type Rule, type Span } from "../rule";
+import { BREAK, lineBefore, QUOTES, type Rule, type Span, tailRule } from "../rule";
 import { endOf, type Located, valueAt } from "./value-at";
 import { isCodeName, isCommonWord, isHashOrId, isPathOrUrl, isStandIn, looksLikePassword, looksRandom } from "./values";
 
@@ -120,20 +120,43 @@ const WORD = `[^\\s${QUOTES}]`;
 
 /** Secrets as people tell them to an agent: "the staging password is …". */
 export const prose: Rule[] = [
+  // A wallet's recovery words
+  tailRule(
+    "secret",
+    ["mnemonic", "seed", "recovery"],
+    new RegExp(
+      `(?:mnemonic|(?:seed|recovery)[_ ]?phrase)${Q}(?: is|:| ?=) ?${Q}([a-z]{3,8}(?: [a-z]{3,8}){11,23})\\b`,
+      "iy",
+    ),
+    (value) => !/\b(?:the|and|for|with)\b/.test(value),
+  ),
   {
     triggers: NOUNS,
     pattern: new RegExp(`(?<![\\w$.])(?:${NOUNS.join("|")})(?=[ :,?*]|'s)(?! [={+]|: [a-z]+[;,])`, "iy"),
     read,
   },
   placed(
-    [" as the ", " as my ", " as your ", " as pass", " for the pass", " is the ", " is my "],
+    [
+      " as the ",
+      " as my ",
+      " as your ",
+      " as pass",
+      " for the ",
+      " for my ",
+      " for your ",
+      " for pass",
+      " is pass",
+      " is your ",
+      " is the ",
+      " is my ",
+    ],
     new RegExp(
       ` (?:as|for|is) (?:(?:the|my|your) (?:\\w{1,16} ){0,2})?pass(?:word|phrase)(?<=(?:^|[\\s${QUOTES}])(${WORD}{5,80})${Q} (?:as|for|is) [\\w ]{8,50})`,
       "diy",
     ),
   ),
   placed(
-    [" as the ", " as my ", " as your ", " is the ", " is my "],
+    [" as the ", " as my ", " as your ", " is the ", " is my ", " is your "],
     new RegExp(
       ` (?:as|is) (?:the|my|your) (?:\\w{1,16} ){0,2}(?:api key|token|secret)(?<=(?:^|[\\s${QUOTES}])(${WORD}{16,200})${Q} (?:as|is) [\\w ]{8,50})(?! ?(?:id|fix|commit))`,
       "diy",
