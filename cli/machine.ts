@@ -1,5 +1,6 @@
 import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { docketHome } from "../core/home";
 import { gitOrNothing } from "../core/incidents/git";
 import { inParallel } from "../core/sessions/parallel";
@@ -20,6 +21,8 @@ export async function placesHere(): Promise<Places> {
 
 /** It shares the editor's index, and shows progress when someone is watching. */
 export function workHere(): Work {
+  // Node waits at exit for WebAssembly that is still being optimised, which takes longer than a whole command.
+  setFlagsFromString("--no-wasm-tier-up --no-wasm-dynamic-tiering");
   let shown = -1;
   return new Work(
     docketHome(),

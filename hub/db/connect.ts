@@ -36,6 +36,8 @@ async function postgres(connectionString: string): Promise<Dialect> {
   });
   // An idle connection that breaks is replaced at the next query, which reports any lasting fault.
   pool.on("error", () => undefined);
+  // One that breaks in use fails its query, and also emits an error that would end the process.
+  pool.on("connect", (client) => client.on("error", () => undefined));
   return new PostgresDialect({ pool });
 }
 
