@@ -1,5 +1,5 @@
 import type { Strength } from "./names";
-import { isCodeName, isHashOrId, isPathOrUrl, isStandIn, looksLikePassword, looksRandom } from "./values";
+import { isCodeName, isHashOrId, isPathOrUrl, isSelector, isStandIn, looksLikePassword, looksRandom } from "./values";
 
 /** The way from a name to its value. */
 export type Join = "pair" | "element" | "block" | "assignment" | "literal" | "space";
@@ -99,7 +99,7 @@ export function isSecret(candidate: Candidate): boolean {
   const plain = /^[A-Za-z_.:/ -]+$/.test(value) && !looksRandom(value);
   if (plain && value.replace(/[^a-z]/gi, "").toLowerCase() === name.replace(/[^a-z]/gi, "").toLowerCase()) return false;
   if (plain && /^[A-Z]+(?:_[A-Z]+)+$|^(?:current|new)-password$|^[xX]-[\w-]+$/.test(value)) return false;
-  if (/^\[\w+=\w+\]$|^\w+\[[\d*]+\]\.\w+$/.test(value) || (name === "PASS" && /^Test/.test(value))) return false;
+  if (isSelector(value) || (name === "PASS" && /^Test/.test(value))) return false;
   if (strength === "password") return value.length >= 4;
   if (strength === "secret") return value.length >= 6 && (!plain || tight || !/^[a-z]+(?:[A-Z._][a-z]+)+$/.test(value));
   return (

@@ -82,7 +82,7 @@ function read(match: RegExpExecArray, text: string, found: Span[]): void {
     if (lead === "{" && /^[-=]/.test(located.value)) start++;
     if (lead === "?" || lead === "&") value = value.replace(/(?:[&#]|\)\]).*/, "");
     value = value.replace(/[;&,][A-Za-z_][\w ]*=.*|,[A-Za-z_]{2,}:.*|<\/.*/, "").replace(/[;,\\]+$/, "");
-    if (lead === ";") value = value.replace(/;.*/, "");
+    if (lead === ";") value = /^\{[^}]*\}/.exec(value)?.[0] ?? value.replace(/;.*/, "");
     if (!/[({[]/.test(value)) value = value.replace(/[)}\]]+[;,.:{]?$/, "");
   }
   const rest = text.slice(start + value.length + (quoted ? 1 : 0), start + value.length + 12);

@@ -98,6 +98,8 @@ function read(match: RegExpExecArray, text: string, found: Span[]): void {
     )
       return;
     if (words === 0 && !FOLLOWS_NOUN.test(word)) return;
+    // The noun again starts a walk of its own.
+    if (word === noun) return;
     at += word.length;
   }
 }

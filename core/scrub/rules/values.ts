@@ -49,9 +49,15 @@ export function isPathOrUrl(value: string): boolean {
   return PATH_OR_URL.test(value);
 }
 
+/** A CSS selector or a path into an object. */
+export function isSelector(value: string): boolean {
+  return /^\[\w+=\w+\]$|^\w+\[[\d*]+\]\.\w+$/.test(value);
+}
+
 /** A name, member or call, as code writes them. */
 export function isCodeName(value: string): boolean {
   return (
+    isSelector(value) ||
     /^[A-Za-z_$][\w.]*[([].*[)\]]$|^[A-Za-z_.]+[([][A-Za-z_.]*$|^[a-z_]+=(?:[A-Za-z_.]*|\d{1,5})$|^[a-z_]+\d?(?:\.[a-z_]\w*)+$|^[\w./-]+\.[a-z]{1,4}:\d/.test(
       value,
     ) ||
