@@ -1,6 +1,5 @@
 import { open, readFile, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { lock } from "proper-lockfile";
 import { codeOf } from "../errors";
 import { entryStatement, hashOf, verifiedEntries } from "./chain";
 import type { DeviceKey } from "./device-key";
@@ -60,6 +59,8 @@ export class Log {
   }
 
   private async locked(decide: (entries: readonly Entry[]) => LogEvent[] | Promise<LogEvent[]>): Promise<LogEvent[]> {
+    // Loaded at the first write, so that the editor does not pay for it when it starts.
+    const { lock } = await import("proper-lockfile");
     let lost: Error | undefined;
     const onCompromised = (error: Error): void => {
       lost = error;

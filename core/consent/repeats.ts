@@ -53,6 +53,10 @@ function* textsOf({ prompt, steps }: PreparedCycle): Iterable<[Scrubbed, Origin]
   }
 }
 
+/** By which of the last six words are rare. */
+const ENOUGH_RARE = Uint8Array.from({ length: 64 }, (_, rare) =>
+  Number(rare.toString(2).replaceAll("0", "").length >= FEWEST_RARE),
+);
 const hashes = new Int32Array(8);
 const starts = new Int32Array(8);
 
@@ -76,9 +80,7 @@ function eachRun(text: string, visit: (hash: number, start: number, end: number)
     hashes[words & 7] = hash;
     starts[words++ & 7] = start;
     rare = ((rare << 1) | Number(COMMON[hash >>> 18] !== hash)) & 63;
-    let count = 0;
-    for (let bits = rare; bits; bits &= bits - 1) count++;
-    if (words >= RUN && count >= FEWEST_RARE) {
+    if (words >= RUN && ENOUGH_RARE[rare]) {
       let run = 0;
       for (let word = words - RUN; word < words; word++)
         run = Math.imul(run ^ (run >>> 15) ^ (hashes[word & 7] as number), 0x9e3779b1);
@@ -99,18 +101,24 @@ export function findRepeats(cycles: readonly PreparedCycle[]): Repeat[][] {
   const bits = Math.max(14, Math.ceil(Math.log2(letters / 2 + 1)));
   // Open addressing, two numbers a slot: the run's hash, and its first cycle << 5 | typed << 4 | how many cycles have it.
   const table = new Int32Array(2 << bits);
+  // A bit for each unsampled run in the table. It fits the processor's cache, and spares most of the output a look-up.
+  const unsampled = new Int32Array(1 << (bits - 5));
   const lastSeenIn = new Map<number, number>();
   let room = (1 << bits) * 0.9;
   const hits = texts.map((own, index) => {
     const found: { slot: number; text: string; start: number; end: number; origin: Origin }[] = [];
     for (const { text, origin } of own) {
       eachRun(text, (hash, start, end) => {
-        let slot = (hash >>> (32 - bits)) * 2;
+        const home = hash >>> (32 - bits);
+        // Tool output is most of a session. One run in four of it is remembered, which finds any real quotation.
+        const passing = origin === "output" && hash & 0x300;
+        if (passing && !((unsampled[home >> 5] as number) & (1 << home))) return;
+        let slot = home * 2;
         while (table[slot + 1] && table[slot] !== hash) slot = (slot + 2) & (table.length - 1);
         const entry = table[slot + 1] as number;
         if (!entry) {
-          // Tool output is most of a session. One run in four of it is remembered, which finds any real quotation.
-          if ((origin === "output" && hash & 0x300) || room-- < 0) return;
+          if (passing || room-- < 0) return;
+          if (hash & 0x300) unsampled[home >> 5] = (unsampled[home >> 5] as number) | (1 << home);
           table[slot] = hash;
           table[slot + 1] = ((index + 1) << 5) | (origin === "prompt" ? 17 : 1);
         } else if (entry >> 5 !== index + 1 && (entry & 15) < HABIT) {

@@ -40,7 +40,7 @@ async function checkInstalled(source) {
   expect(docket("lint", "peryx.toml")).toContain("unknown-key");
   expect(docket("blame", "HEAD")).toContain("Claude Code");
   const hub = await startHubProcess(join(home, "hub"), env, cli);
-  onTestFinished(hub.stop);
+  onTestFinished(() => hub.stop());
   const page = await (await fetch(hub.ownerLink)).text();
   const styles = await fetch(hub.url + /href="([^"]+\.css[^"]*)"/.exec(page)[1]);
   expect([styles.status, styles.headers.get("content-type")]).toEqual([200, expect.stringContaining("text/css")]);
