@@ -160,7 +160,7 @@ export class Judge {
     if (!delay?.value || now === undefined) return verdict;
     if (uploadedAt === undefined) verdict = "unknown";
     else if (uploadedAt === null)
-      verdict = { rule: "release-delay", reason: "the upstream gives no upload time for it", where: delay };
+      verdict = { rule: "release-delay", reason: "the upstream gives no RFC 3339 upload time for it", where: delay };
     else if (now - uploadedAt < delay.value)
       verdict = {
         rule: "release-delay",

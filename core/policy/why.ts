@@ -4,8 +4,8 @@ import { type Config, type Index, lineOf } from "./config";
 import { normaliseName, parseFilename } from "./distributions";
 import { lint } from "./lint";
 import { type PredictedFile, predict, type Ruling } from "./predict";
-import { filesInPage, type ListedFile, upstreamFiles } from "./project-page";
-import { textAt } from "./toml/tree";
+import { filesInHtml, filesInPage, type ListedFile, upstreamFiles } from "./project-page";
+import { flagAt, textAt } from "./toml/tree";
 import { parseSpecifiers, type Specifier, satisfies } from "./versions";
 
 export interface FileVerdict {
@@ -57,7 +57,7 @@ function summaryOf(files: FileVerdict[], listed: number, name: string): string {
   const allowed = files.filter(({ state }) => state === "allow").length;
   const soonest = files.flatMap(({ eligibleAt }) => eligibleAt ?? []).sort()[0];
   if (files.length === 0)
-    return `Policy is not the cause: ${listed ? `none of the ${plural(listed, "upstream file")} has that version` : `no upstream lists ${name}`}.`;
+    return `Policy is not the cause: ${listed ? `none of the ${plural(listed, "upstream file")} has that version` : `no upstream that was asked lists ${name}`}.`;
   if (allowed === files.length)
     return `Policy is not the cause: it allows ${files.length === 1 ? "the one matching file" : `all ${files.length} matching files`}.`;
   if (allowed)
@@ -92,7 +92,8 @@ export async function explain(
   const index = indexNamed(config, wanted);
   const beneath = new Set([index]);
   for (const each of beneath) for (const layer of each.layers) beneath.add(layer);
-  const saved = page && filesInPage(page.text, name, page.name);
+  const saved =
+    page && (/\.html?$/i.test(page.name) ? filesInHtml(page.text) : filesInPage(page.text, name, page.name));
   const nowUnix = Math.floor(now / 1000);
   // A name that Peryx would keep from an upstream is not sent there from here either.
   const probe = predict(index, name, ({ name: filename }) => [{ filename, size: 0, uploadedAt: 0 }], nowUnix);
@@ -103,7 +104,14 @@ export async function explain(
       ?.rulings.find(({ rule }) => rule === "protected-name" || rule === "virtual-fallback");
   const caches = [...beneath].filter(({ role }) => role === "cached");
   const pages = new Map<Index, ListedFile[]>();
-  for (const cache of caches) pages.set(cache, saved ?? (barredAt(cache) ? [] : await upstreamFiles(cache, name)));
+  const notes: string[] = [];
+  for (const cache of caches) {
+    const answer = saved || barredAt(cache) ? undefined : await upstreamFiles(cache, name);
+    pages.set(cache, saved ?? answer?.files ?? []);
+    notes.push(...(answer?.notes ?? []));
+    if (flagAt(cache.table, "offline"))
+      notes.push(`"${cache.name}" has offline = true, so it serves only the files that it has already cached.`);
+  }
   // With no cache beneath, a saved page stands for the hosted files.
   const { refusal, files: predicted } = predict(
     index,
@@ -117,10 +125,11 @@ export async function explain(
   });
   const files = matching.map((file) => verdictOf(config, file, refusal));
   const barrier = refusal ?? (predicted.length ? undefined : caches.map(barredAt).find(Boolean));
-  const notes: string[] = [];
-  if (index.reachesHosted && (caches.length || !saved))
+  if (!refusal && index.reachesHosted && (caches.length || !saved))
     notes.push("Files uploaded to a hosted index cannot be seen from here, and are not listed.");
   if (
+    !refusal &&
+    files.length &&
     [...beneath].some(
       ({ policy, reachesHosted }) => reachesHosted && textAt(policy, "fallback_mode")?.value === "private-first",
     )
@@ -130,8 +139,14 @@ export async function explain(
     );
   if (matching.length && matching.every(({ facts }) => (facts as ListedFile).yanked))
     notes.push("The upstream has yanked every matching file, so installers take one only for an exact pin.");
+  if (refusal?.rule === "protected-name" && refusal.index !== index && index.reachesHosted)
+    notes.push(
+      `A layer's denial refuses the whole page of "${index.name}", uploads included. To serve uploads, protect the name on "${index.name}" instead.`,
+    );
+  // Short of a refusal, only the caches are ruled out, and an upload would still be served.
+  const unless = refusal || !index.reachesHosted ? "" : " unless it was uploaded to a hosted layer";
   const summary = barrier
-    ? `Policy of "${barrier.index.name}" is the cause, at line ${lineOf(config.text, barrier.where.start)} (${barrier.rule}): ${barrier.reason}.`
+    ? `Policy of "${barrier.index.name}" is the cause${unless}, at line ${lineOf(config.text, barrier.where.start)} (${barrier.rule}): ${barrier.reason}.`
     : caches.length || saved
       ? summaryOf(files, predicted.length, name)
       : "Policy allows this name.";

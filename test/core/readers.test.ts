@@ -66,6 +66,16 @@ test("an unknown format names the agent and its version", async () => {
   ).rejects.toThrow(/Codex \(9\.9\) wrote .* in a form that Docket does not know/);
 });
 
+test("Copilot Chat: a log's keys may come in any order, and a missing format is not named", async () => {
+  const log = (requests) =>
+    at("s.jsonl", [
+      { v: { responderUsername: "Copilot", requests }, kind: 0 },
+      { v: 1, k: ["x"], kind: 1 },
+    ]);
+  expect(await cycles(log([{ message: "one", response: [{ value: "1" }] }]))).toEqual(["one: 1"]);
+  await expect(cycles(log([]))).rejects.toThrow("Copilot Chat (version not recorded)");
+});
+
 test("Copilot Chat: the log is replayed without drafts or removed requests, and stops at damage", async () => {
   const request = (text, more) => ({ requestId: text, message: { text }, response: [], ...more });
   const log = [

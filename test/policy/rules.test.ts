@@ -58,6 +58,20 @@ test("every error is reported at once, and one slip does not hide or invent othe
   ]);
 });
 
+test("an invisible character is named, and causes no other finding", () => {
+  for (const [from, to, cause] of [
+    ["name = ", "name =\u00a0", "U+00A0"],
+    ["name = ", "name\u00a0= ", "U+00A0"],
+    ["hosted", "\u00a0\u00a0hosted", "U+00A0"],
+    ["true", "true\u202f", "U+202F"],
+    ["hosted", "\ufeffhosted", "U+FEFF"],
+    ["true\n", "true\n# a\rb\n", "carriage return"],
+  ])
+    expect(findings(HOSTED.replace(from, to))).toMatchObject([
+      { rule: "syntax", message: expect.stringContaining(cause) },
+    ]);
+});
+
 test("keys of an earlier Peryx are rewritten", () => {
   for (const text of [
     '[[index]]\nname = "a"\ncached = "https://example.com/simple/"\n',

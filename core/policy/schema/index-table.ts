@@ -1,4 +1,4 @@
-import { isDay } from "../toml/scanner";
+import { unixTime } from "../times";
 import { POLICY } from "./policy";
 import {
   ANY_URL,
@@ -41,13 +41,9 @@ const HOST = text((host) =>
     ? undefined
     : "It must be a host name or an IP address, with no scheme or port.",
 );
-const TIMESTAMP = text((time) => {
-  const day =
-    /^(\d{4}-\d\d-\d\d).(?:[01]\d|2[0-3]):[0-5]\d:(?:[0-5]\d|(?<=23:59:)60)(?:\.\d+)?(?:[Zz]|[+-](?:[01]\d|2[0-3]):[0-5]\d)$/.exec(
-      time,
-    )?.[1];
-  return day && isDay(day) ? undefined : "It must be an RFC 3339 time, such as 2027-01-01T00:00:00Z.";
-});
+const TIMESTAMP = text((time) =>
+  unixTime(time) === null ? "It must be an RFC 3339 time, such as 2027-01-01T00:00:00Z." : undefined,
+);
 
 const UPSTREAM: Fields = {
   name: required(TEXT, "What `pins` and job schedules call this upstream."),

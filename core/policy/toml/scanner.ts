@@ -3,6 +3,8 @@ import type { Fault, Range, Text, Value } from "./tree";
 const PLAIN_BASIC = /[^"\\\x00-\x08\x0a-\x1f\x7f]*/y;
 const PLAIN_LITERAL = /[^'\x00-\x08\x0a-\x1f\x7f]*/y;
 const COMMENT = /[^\x00-\x08\x0a-\x1f\x7f]*/y;
+const ODD_SPACES = /[\u00a0\u2000-\u200b\u202f\u205f\u3000\ufeff]+/y;
+const LONE_RETURN = "A carriage return alone does not end a line. Save the file with LF or CRLF line ends.";
 const LINE_JOIN = /\\[ \t]*\r?\n(?:[ \t]|\r?\n)*/y;
 const CODE_POINT = /x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|U([0-9a-fA-F]{8})/y;
 const ESCAPES: Record<string, string> = {
@@ -37,7 +39,9 @@ export class Scanner {
   constructor(readonly text: string) {}
 
   fault(message: string, start = this.at, end = start + 1): void {
-    if (this.faults.at(-1)?.start !== start) this.faults.push({ message, start, end: Math.min(end, this.text.length) });
+    if (this.faults.at(-1)?.start === start) return;
+    const loneReturn = this.text[start] === "\r" && this.text[start + 1] !== "\n";
+    this.faults.push({ message: loneReturn ? LONE_RETURN : message, start, end: Math.min(end, this.text.length) });
   }
 
   /** Moves past what a sticky pattern matches here, and says whether it did. */
@@ -54,7 +58,20 @@ export class Scanner {
   }
 
   skipSpaces(): void {
-    for (let code = this.text.charCodeAt(this.at); code === 32 || code === 9; ) code = this.text.charCodeAt(++this.at);
+    for (;;) {
+      const code = this.text.charCodeAt(this.at);
+      if (code === 32 || code === 9) this.at++;
+      else if (!(code > 127 && this.skipOddSpaces())) return;
+    }
+  }
+
+  /** Text copied from a web page brings spaces that look ordinary, and that TOML does not allow. */
+  private skipOddSpaces(): boolean {
+    const start = this.at;
+    if (!this.take(ODD_SPACES)) return false;
+    const code = this.text.charCodeAt(start).toString(16).toUpperCase().padStart(4, "0");
+    this.fault(`This is an invisible character (U+${code}), not an ordinary space. Retype it.`, start, this.at);
+    return true;
   }
 
   skipLine(): void {
@@ -67,7 +84,7 @@ export class Scanner {
       const code = text.charCodeAt(this.at);
       if (code === 32 || code === 10 || code === 9 || (code === 13 && text.charCodeAt(this.at + 1) === 10)) this.at++;
       else if (code === 35) this.comment();
-      else return;
+      else if (!(code > 127 && this.skipOddSpaces())) return;
     }
   }
 

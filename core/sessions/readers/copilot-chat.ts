@@ -96,7 +96,7 @@ function readResponse(out: SessionBuilder, request: Json): void {
 }
 
 function read(file: string, depth: Depth): Session[] {
-  const { chat, lostAt } = /^\s*\{\s*"kind"/.test(headOf(file))
+  const { chat, lostAt } = /^\s*\{\s*"(?:kind|[kv])"/.test(headOf(file))
     ? replay(file)
     : { chat: obj(readDocument(file)), lostAt: 0 };
   const out = new SessionBuilder(
@@ -104,7 +104,7 @@ function read(file: string, depth: Depth): Session[] {
     depth,
   );
   Object.assign(out, {
-    version: `format ${chat.version}`,
+    version: chat.version === undefined ? undefined : `format ${chat.version}`,
     cwd: pathOf(sidecar(join(dirname(file), "..", "workspace.json")).folder) || undefined,
   });
   for (const request of list(chat.requests)) {
