@@ -1,5 +1,5 @@
 import { DocketError } from "../errors";
-import { git } from "./git";
+import { git, unquoted } from "./git";
 
 export interface FileChange {
   path: string;
@@ -18,12 +18,7 @@ export interface Commit {
 }
 
 const GENERATED = /(?:^|\/)(?:package-lock\.json|pnpm-lock\.yaml|go\.sum|[^/]+\.lock|[^/]+\.min\.\w+)$/;
-const pathIn = (header: string): string =>
-  header
-    .slice(4)
-    .replace(/\t$/, "")
-    .replace(/^"(.*)"$/, "$1")
-    .slice(2);
+const pathIn = (header: string): string => unquoted(header.slice(4).replace(/\t$/, "")).slice(2);
 
 function changesIn(diff: string): FileChange[] {
   const files: FileChange[] = [];
@@ -46,7 +41,7 @@ function changesIn(diff: string): FileChange[] {
 /** A commit and the lines that it changed. For a merge, those are the lines it brought to its first parent. */
 export async function readCommit(root: string, revision: string): Promise<Commit> {
   const options = [
-    "--format=%H%n%ae%n%ct%n%B%x00",
+    "--format=%H%n%P%n%ae%n%ct%n%B%x00",
     "-U0",
     "-M",
     "-m",
@@ -66,7 +61,12 @@ export async function readCommit(root: string, revision: string): Promise<Commit
     },
   );
   const split = output.indexOf("\0");
-  const [hash = "", authorEmail = "", time, ...message] = output.slice(0, split).split("\n");
+  const [hash = "", parents, authorEmail = "", time, ...message] = output.slice(0, split).split("\n");
+  // Git shows the oldest commit of a shallow clone as if it had written every line in the repo.
+  if (!parents && /^tree \w+\nparent /.test(await git(root, "cat-file", "commit", hash)))
+    throw new DocketError(
+      `This clone's history stops at ${hash.slice(0, 7)}, so git cannot tell what that commit changed. Run "git fetch --unshallow".`,
+    );
   return {
     hash,
     authorEmail: authorEmail.toLowerCase(),

@@ -5,6 +5,26 @@ import { normaliseRemote } from "../protocol/ids";
 
 const run = promisify(execFile);
 const LARGEST_OUTPUT = 256 << 20;
+/** Settings that change what git prints, held at the values that Docket reads. */
+const PINNED = [
+  "core.quotePath=false",
+  "grep.patternType=basic",
+  "i18n.logOutputEncoding=UTF-8",
+  "log.diffMerges=separate",
+  "log.showRoot=true",
+  "log.showSignature=false",
+].flatMap((setting) => ["-c", setting]);
+const ESCAPES: Record<string, string> = { a: "\x07", b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", v: "\v" };
+
+/** Whatever `core.quotePath` says, git writes a name with a quote, a backslash or a control character as C would. */
+export const unquoted = (name: string): string =>
+  name.startsWith('"')
+    ? name
+        .slice(1, -1)
+        .replace(/\\([0-7]{3}|.)/g, (_, code: string) =>
+          code.length === 3 ? String.fromCharCode(Number.parseInt(code, 8)) : (ESCAPES[code] ?? code),
+        )
+    : name;
 
 export async function git(cwd: string, ...args: string[]): Promise<string> {
   try {
@@ -13,7 +33,7 @@ export async function git(cwd: string, ...args: string[]): Promise<string> {
       maxBuffer: LARGEST_OUTPUT,
       env: { ...process.env, GIT_OPTIONAL_LOCKS: "0", GIT_NO_LAZY_FETCH: "1", GIT_TERMINAL_PROMPT: "0" },
     };
-    return (await run("git", ["-c", "core.quotePath=false", "-c", "log.showSignature=false", ...args], options)).stdout;
+    return (await run("git", [...PINNED, ...args], options)).stdout;
   } catch (error) {
     if (codeOf(error) === "ENOENT")
       throw new DocketError(`git could not be run in ${cwd}. Is git installed, and is that folder still there?`);
@@ -49,21 +69,16 @@ export async function commitOfLine(
   revision?: string,
 ): Promise<{ commit: string; path: string; text: string }> {
   if (revision?.startsWith("-")) throw new DocketError(`"${revision}" is not a commit.`);
-  const output = await git(
-    cwd,
-    "blame",
-    "--porcelain",
-    "-w",
-    "-L",
-    `${line},${line}`,
-    ...(revision ? [revision] : []),
-    "--",
-    file,
+  const question = ["--porcelain", "--no-textconv", "-w", "-L", `${line},${line}`, ...(revision ? [revision] : [])];
+  // A global `blame.ignoreRevsFile` stops git in every repo that lacks the file.
+  const output = await git(cwd, "blame", ...question, "--", file).catch(() =>
+    git(cwd, "blame", "--no-ignore-revs-file", ...question, "--", file),
   );
   const commit = output.slice(0, output.indexOf(" "));
   if (/^0+$/.test(commit))
     throw new DocketError(`Line ${line} of ${file} is not committed yet, so no commit is behind it.`);
-  return { commit, path: /^filename (.*)$/m.exec(output)?.[1] ?? file, text: /^\t(.*)$/m.exec(output)?.[1] ?? "" };
+  const path = /^filename (.*)$/m.exec(output)?.[1];
+  return { commit, path: path ? unquoted(path) : file, text: /^\t(.*)$/m.exec(output)?.[1] ?? "" };
 }
 
 /** An alert names a file as it was deployed, such as /app/src/cart.js. This is the tracked file that it ends with. */
@@ -85,5 +100,9 @@ export async function revertedSince(root: string, since: number): Promise<string
     "--grep=^This reverts commit",
     "--format=%B",
   );
-  return [...messages.matchAll(/^This reverts commit ([0-9a-f]{40,64})/gm)].map((match) => match[1] as string);
+  const commits: string[] = [];
+  // With `revert.reference`, the message has a short hash.
+  for (const [, hash = ""] of messages.matchAll(/^This reverts commit ([0-9a-f]{4,64})\b/gm))
+    commits.push(hash.length >= 40 ? hash : await gitOrNothing(root, "rev-parse", "--verify", `${hash}^{commit}`));
+  return commits.filter(Boolean);
 }

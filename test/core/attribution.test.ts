@@ -1,6 +1,7 @@
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { commitOfLine, revertedSince } from "../../core/incidents/git";
 import { HOUR } from "../../core/words";
 import { Work } from "../../core/work/work";
 import { docket, gitIn, placesIn, scratch, write, writeSession } from "../support/files";
@@ -217,4 +218,59 @@ test("blame, sessions and doctor answer on the command line, and follow a change
   expect(run("doctor")).toMatchObject({ status: 0, stdout: expect.stringMatching(/Claude Code +1 session/) });
   write(file, `${readFileSync(file, "utf8")}{"type":"us\n`);
   expect(run("doctor")).toMatchObject({ status: 1, stdout: expect.stringContaining("damaged in 1 place") });
+});
+
+test.each([
+  ["diff.noprefix", "true"],
+  ["core.quotePath", "true"],
+  ["color.ui", "always"],
+  ["log.showRoot", "false"],
+  ["log.diffMerges", "combined"],
+  ["i18n.logOutputEncoding", "UTF-16"],
+  ["blame.ignoreRevsFile", ".git-blame-ignore-revs"],
+  ["diff.script.textconv", "tail -n +2"],
+])("a root commit, a merge and a line are read whatever %s says", async (name, value) => {
+  const { repo, git, commit, session, writes, blame } = start();
+  const { id } = session([writes("taxé.js", TAX)]);
+  git("checkout", "-q", "--orphan", "feature");
+  git("rm", "-qrf", ".");
+  const root = commit({ "taxé.js": `\uFEFF${TAX.replaceAll("\n", "\r\n")}` });
+  git("checkout", "-q", "main");
+  git("merge", "--allow-unrelated-histories", "-m", "Merge", "feature");
+  write(join(repo, ".git/info/attributes"), "*.js diff=script\n");
+  git("config", name, value);
+  for (const locator of [{ commit: root }, { commit: "HEAD" }, { file: "taxé.js", line: 2 }])
+    expect(await blame(locator)).toEqual([[id, "high", [2]]]);
+  expect((await commitOfLine(repo, "taxé.js", 2)).text).toBe(TAX.split("\n")[1]);
+});
+
+test.each(['the "new" tax.js', "tax\trates.js"])("a file that git quotes, %j, is matched", async (file) => {
+  const { commit, session, writes, find } = start();
+  session([writes(file, TAX)]);
+  commit({ [file]: TAX });
+  const [found] = await find({ file, line: 2 });
+  expect([found.confidence, found.evidence[0]]).toEqual(["high", "Cycle 2 wrote this line."]);
+});
+
+test.each([
+  ["revert.reference", "true"],
+  ["grep.patternType", "fixed"],
+])("a revert is noticed whatever %s says", async (name, value) => {
+  const { repo, git, commit } = start();
+  const hash = commit({ "tax.js": TAX });
+  git("config", name, value);
+  git("revert", "--no-edit", "HEAD");
+  expect(await revertedSince(repo, Date.now() - HOUR)).toEqual([hash]);
+});
+
+test("the oldest commit of a shallow clone is not blamed for what came before it", async () => {
+  const { home, repo, git, commit, session, writes } = start();
+  session([writes("tax.js", TAX)]);
+  commit({ "tax.js": TAX });
+  commit({ "other.txt": "Something else entirely" });
+  const clone = scratch();
+  git("clone", "-q", "--depth=1", `file://${repo}`, clone);
+  await expect(new Work(scratch()).locate(placesIn(home), clone, { file: "tax.js", line: 2 })).rejects.toThrow(
+    "git fetch --unshallow",
+  );
 });
