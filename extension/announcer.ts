@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import type { LogEvent } from "../core/consent/events";
 import { type AskRecord, type State, statusOf } from "../core/consent/state";
+import { statusInWords } from "../core/consent/status-words";
 import { incidentName } from "../core/protocol/terms";
 import { localTime } from "../core/words";
 import type { Desk } from "./desk";
@@ -36,6 +37,16 @@ function announce(state: State, hubNow: number, events: LogEvent[]): void {
       "Review or Revoke",
       event.askId,
     );
+  }
+  // Nor this one: Docket closed something that the developer did not.
+  for (const event of events) {
+    const ask = event.type === "revoked" && event.cause ? state.asks.get(event.askId) : undefined;
+    if (ask)
+      void offer(
+        `${incidentName(ask.incidentId)}: ${statusInWords(ask, statusOf(ask, hubNow), hubNow)}`,
+        "Open",
+        ask.id,
+      );
   }
 }
 

@@ -8,7 +8,7 @@ import type { Desk } from "./desk";
 const INTERVAL = 5 * MINUTE;
 const FIRST_RETRY = 5000;
 
-/** Checks when a check is due, by whichever window gets there first. Between checks nothing runs. */
+/** Checks when a check is due, by whichever window gets there first. */
 export function startPoller(desk: Desk): vscode.Disposable {
   const { machine } = desk;
   let timer: NodeJS.Timeout | undefined;
@@ -41,6 +41,17 @@ export function startPoller(desk: Desk): vscode.Disposable {
     timer = setTimeout(poll, Math.max(0, due - now) + Math.random() * 1000);
   }
 
+  /** A check looks only at its own window's repos, so a window that left the last one to another looks for itself. */
+  async function catchUp(): Promise<void> {
+    const { snapshot } = desk;
+    // Records that could not be read once, as with a locked keyring, may hold a revoke that is still to be delivered.
+    if (snapshot.kind === "broken") return desk.refresh();
+    if (snapshot.kind !== "linked" || snapshot.state.unlinked || !machine.options.syncEnabled()) return;
+    if (Math.abs(Date.now() - lastTry) < INTERVAL) return;
+    if (await machine.cases.notice(await machine.device(), false)) await poll();
+  }
+  const catchingUp = setInterval(() => void catchUp().catch(() => undefined), INTERVAL);
+
   /** Another window's decisions show here as soon as they are on disk. */
   function watchLog(): void {
     const { home } = machine.options;
@@ -70,6 +81,7 @@ export function startPoller(desk: Desk): vscode.Disposable {
     {
       dispose: () => {
         clearTimeout(timer);
+        clearInterval(catchingUp);
         watching?.watcher?.close();
       },
     },

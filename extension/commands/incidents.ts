@@ -81,6 +81,8 @@ export async function reportIncident(desk: Desk, onWork: vscode.Event<WorkEvent>
   assertTrusted();
   const title = "Report Incident";
   const device = await desk.machine.device();
+  if ((await device.state()).unlinked)
+    throw new DocketError('This machine was removed from the team. Run "Docket: Link to Hub" to link it again.');
   const place = await pickPlace(desk, title);
   const severity =
     place &&
@@ -89,10 +91,10 @@ export async function reportIncident(desk: Desk, onWork: vscode.Event<WorkEvent>
       | undefined);
   if (!place || !severity) return;
   const incident = await desk.machine.cases.record(device, await find(desk, onWork, place), { severity });
-  const delivered = await desk.check().then(
-    () => true,
-    () => false,
-  );
+  await desk.check().catch(() => undefined);
+  // A check can end well without asking the hub, or badly after the report has arrived.
+  const revision = (await device.state()).incidents.get(incident.id)?.revision ?? Number.POSITIVE_INFINITY;
+  const delivered = (await device.memo()).acknowledged.seq >= revision;
   const session = incident.candidates[incident.chosen ?? -1];
   const where = delivered ? "is on the hub" : "is recorded here, and will reach the hub at the next successful check";
   showInfo(

@@ -9,11 +9,16 @@ import { setting } from "../settings";
 const hubOf = ({ snapshot }: Desk): string | undefined =>
   snapshot.kind === "linked" ? snapshot.state.link.hub : snapshot.kind === "broken" ? snapshot.hub : undefined;
 
-export async function linkToHub(desk: Desk): Promise<void> {
+async function assertLinkable(desk: Desk): Promise<void> {
   await desk.refresh();
-  const { snapshot, machine } = desk;
+  const { snapshot } = desk;
   if (snapshot.kind === "linked" && !snapshot.state.unlinked)
     throw new DocketError(`This machine is already linked to ${snapshot.state.link.team}. Run "Docket: Unlink" first.`);
+}
+
+export async function linkToHub(desk: Desk): Promise<void> {
+  const { machine } = desk;
+  await assertLinkable(desk);
   const common = { title: "Link to a Docket Hub", ignoreFocusOut: true };
   const address = await vscode.window.showInputBox({
     ...common,
@@ -42,9 +47,11 @@ export async function linkToHub(desk: Desk): Promise<void> {
     placeHolder: "May your team ask you for coding-agent transcripts?",
   });
   if (!answer) return;
+  // Another window may have linked while these questions were open, and a second link would hide its grants.
+  await assertLinkable(desk);
   // A broken link's grants could no longer be revoked from here, so they are closed first where that is possible.
   const leftOpen =
-    snapshot.kind === "broken" &&
+    desk.snapshot.kind === "broken" &&
     (await machine.unlink().then(
       () => false,
       () => true,
@@ -58,11 +65,13 @@ export async function linkToHub(desk: Desk): Promise<void> {
 }
 
 export async function unlink(desk: Desk): Promise<void> {
+  await desk.refresh();
+  if (desk.snapshot.kind === "unlinked") throw new DocketError("This machine is not linked to a hub.");
   const detail = "This withdraws its waiting requests and revokes its grants. The local log is kept.";
   if (!(await vscode.window.showWarningMessage("Unlink this machine from the hub?", { modal: true, detail }, "Unlink")))
     return;
   await desk.machine.unlink().catch((error) => {
-    throw new DocketError(`This machine is still linked, and its grants are still readable. ${messageOf(error)}`);
+    throw new DocketError(`This machine is still linked, and its grants may still be readable. ${messageOf(error)}`);
   });
   await desk.refresh();
   showInfo("Unlinked. The hub has closed this machine's requests and grants.");

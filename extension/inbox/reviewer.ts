@@ -16,6 +16,8 @@ export class Reviewer {
   private seen: Seen | undefined;
   /** What is unticked on this page. The saved draft may lack it: a save can fail, and other windows save too. */
   private unticked: string[] = [];
+  /** The last preview that the page was given. Unlike `seen`, it stands while the next one is made. */
+  private listed: { digest: string; ids: Set<string> } | undefined;
   private turn = 0;
 
   constructor(
@@ -30,6 +32,7 @@ export class Reviewer {
     if (name(target) === name(this.target)) return;
     this.target = target;
     this.unticked = [];
+    this.listed = undefined;
     void this.reload(false);
   }
 
@@ -48,16 +51,21 @@ export class Reviewer {
       if (turn !== this.turn) return;
       const { snapshot } = this.desk;
       this.seen = { ...subject, digest: preview.digest };
+      // Redacting a phrase makes the preview again, and must not tick what the agent has recorded in the meantime.
+      const ids = preview.rows.map(({ id }) => id);
+      const added = ids.filter((id) => this.listed && !this.listed.ids.has(id));
+      this.listed = { digest: preview.digest, ids: new Set(ids) };
       const unticked = startingUnticked(
         preview.rows,
         session,
         draft,
         snapshot.kind === "linked" ? snapshot.state : undefined,
       );
+      this.unticked = [...new Set([...unticked, ...this.unticked, ...added])];
       this.post({
         phase: "ready",
         preview,
-        unticked: [...new Set([...unticked, ...this.unticked])],
+        unticked: this.unticked,
         marks: draft?.marked.length ?? 0,
         rawFidelity: subject.options.rawFidelity ?? false,
       });
@@ -82,7 +90,9 @@ export class Reviewer {
   }
 
   async tick(digest: string, { ticked, unticked }: { ticked: string[]; unticked: string[] }): Promise<void> {
-    const { session } = this.current(digest);
+    // An untick can cross with the start of a new preview, and counts all the same.
+    const session = this.target?.session;
+    if (!session || this.listed?.digest !== digest) throw new DocketError(PREVIEW_CHANGED);
     this.unticked = unticked;
     await this.desk.machine.drafts.update(session, () => ({ ticks: { ticked, unticked } }));
   }

@@ -15,10 +15,14 @@ interface Stored {
 
 /** The connection to Peryx. It lives in the editor's secret storage, and the language server never sees a credential. */
 export class PeryxConnection {
+  /** The server whose records this window's language server keeps. Every window shares the stored one. */
+  private address: string | undefined;
+
   constructor(private readonly secrets: vscode.SecretStorage) {}
 
   async source(): Promise<Source | null> {
     const stored = await this.stored();
+    this.address ??= stored?.address;
     return stored
       ? {
           origin: stored.address,
@@ -34,6 +38,8 @@ export class PeryxConnection {
       stored?.credentials.find(({ route }) => route === query.repository) ??
       stored?.credentials.find(({ route }) => !route);
     if (!stored || !credential) throw new DocketError('Run "Docket: Connect to Peryx" to give a token for this index.');
+    if (stored.address !== this.address)
+      throw new DocketError("Another window connected to a different Peryx. Reload this one to follow it.");
     return decisionsAt(stored.address, credential)(query);
   }
 
@@ -45,6 +51,7 @@ export class PeryxConnection {
       SECRET,
       JSON.stringify({ address, credentials: [...others, credential] } satisfies Stored),
     );
+    this.address = address;
   }
 
   async forget(): Promise<void> {
