@@ -73,7 +73,7 @@ program
   .argument("<requirement>", "such as numpy==2.3")
   .requiredOption("--config <file>", "the Peryx configuration")
   .requiredOption("--index <name>", "the index that is installed from")
-  .option("--page <file>", "a saved PEP 691 project page, in place of the upstream's")
+  .option("--page <file>", "a saved project page (JSON, or .html), in place of the upstream's")
   .option("--json")
   .action(async (requirement, options) => (await import("./commands/why")).why(requirement, options));
 

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import {
   type ClientCapabilities,
   CodeActionKind,
@@ -22,9 +23,8 @@ import { outline } from "./features/outline";
 import { countHints } from "./features/recorded";
 import { answerRequests } from "./features/requests";
 import { unitHints } from "./features/units";
-import { setTimeout as sleep } from "node:timers/promises";
-import { warmUp } from "./warm-up";
 import { DEPENDENCY_FILE, type StartOptions } from "./protocol";
+import { warmUp } from "./warm-up";
 
 const CAPABILITIES: ServerCapabilities = {
   textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
@@ -82,9 +82,9 @@ export function serve(connection: Connection, root: string, env: NodeJS.ProcessE
   });
 
   documents.open.onDidOpen(({ document }) => {
-void decisions.poll();
-if (!DEPENDENCY_FILE.test(document.uri)) warming ??= sleep(20).then(() => warmUp(document.getText()));
-});
+    void decisions.poll();
+    if (!DEPENDENCY_FILE.test(document.uri)) warming ??= sleep(20).then(() => warmUp(document.getText()));
+  });
   documents.open.onDidClose(({ document: { uri } }) => connection.sendDiagnostics({ uri, diagnostics: [] }));
   // No timer: edits that have already arrived are taken together, and a lone one is answered at once.
   documents.open.onDidChangeContent(({ document: { uri } }) => {

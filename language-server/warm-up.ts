@@ -10,5 +10,6 @@ const SAMPLE = 5000;
  * slower. Checking the first file over and over, once and between messages, gets them compiled.
  */
 export async function warmUp(text: string): Promise<void> {
-  for (const end = performance.now() + BUDGET; performance.now() < end; await nextTurn()) lint(readConfig(text.slice(0, SAMPLE)));
+  for (const end = performance.now() + BUDGET; performance.now() < end; await nextTurn())
+    lint(readConfig(text.slice(0, SAMPLE)));
 }

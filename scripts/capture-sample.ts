@@ -26,7 +26,7 @@ writeFileSync(join(peryx.folder, "secrets/docket"), token);
 await peryx.start(
   readFileSync("media/sample/peryx.toml", "utf8").replace("https://packages.example.com", upstream.origin),
 );
-for (const name of [...Object.keys(projects), "reqeusts", "shop-billing"]) await peryx.page("pypi", name);
+for (const name of [...Object.keys(projects), "reqeusts"]) await peryx.page("pypi", name);
 const reply = await fetch(`${peryx.url}/+policy/decisions?repository=pypi&limit=100`, {
   headers: { authorization: `Basic ${btoa(`__token__:${token}`)}` },
 });

@@ -22,7 +22,10 @@ export function policyLauncher(context: vscode.ExtensionContext): () => Promise<
   let running: Promise<PolicyClient> | undefined;
   const client = (): Promise<PolicyClient> => {
     const { PolicyClient } = createRequire(__filename)("./extension-policy.js") as typeof import("./client");
-    running ??= PolicyClient.start(context, policyFiles());
+    running ??= PolicyClient.start(context, policyFiles()).catch((error) => {
+      running = undefined;
+      throw error;
+    });
     return running;
   };
   const stop = async (): Promise<void> => {

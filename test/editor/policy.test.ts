@@ -116,7 +116,7 @@ test("the history pages and filters, and a row jumps to its rule", async () => {
 
 test("an unsaved edit says what it would change, with the list", async () => {
   await editor.page.keyboard.press("Delete");
-await editor.page.keyboard.type('"demo"', { delay: 30 });
+  await editor.page.keyboard.type('"demo"', { delay: 30 });
   await editor.page
     .locator(".codelens-decoration a", { hasText: /would deny \d+ requests that were allowed, and allow 1/ })
     .click();

@@ -157,6 +157,7 @@ test("unticking recounts, a repeat is flagged and redacted, and no secret reache
     .evaluate((review) => JSON.stringify([review.review, review.expanded]));
   for (const secret of sample.secrets) expect(shown).not.toContain(secret);
   await screenshot(editor.page, "inbox-expanded");
+  expect(await view.getByText("Your team sets severity.").count()).toBe(1);
   await expectAccessible(view.locator("html"));
 });
 

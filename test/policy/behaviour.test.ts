@@ -145,6 +145,12 @@ const CASES = [
     [uploads("own"), served("all")],
     [200, 403],
   ],
+  [
+    "protected-own-uploads",
+    cache('protected_names = ["demo"]') + own() + all('"own", "cache"'),
+    [uploads("own"), served("all")],
+    [200, 403],
+  ],
   ["unused-fallback-mode", cache('fallback_mode = "no-fallback"'), [served("cache")], [3]],
   ["unused-protection", cache() + own('protected_names = ["demo"]') + all('"own", "cache"'), [served("all")], [3]],
   [
@@ -198,4 +204,14 @@ test.each(CASES)("%s (case %#)", async (rule, text, steps, expected) => {
   const seen = [];
   for (const step of steps) seen.push(await step(peryx));
   expect(seen).toEqual(expected);
+});
+
+test("a name that is protected on the virtual index as well is served from uploads", async () => {
+  const protect = 'protected_names = ["demo"]';
+  const config = cache(protect) + own() + all('"own", "cache"', protect);
+  expect(lint(readConfig(config)).map(({ rule }) => rule)).not.toContain("protected-own-uploads");
+  const peryx = new Peryx();
+  onTestFinished(() => peryx.remove());
+  await peryx.start(config);
+  expect([await uploads("own")(peryx), await served("all")(peryx)]).toEqual([200, 1]);
 });

@@ -27,6 +27,7 @@ import { missingKey } from "./missing-key";
 import { mixedEcosystems } from "./mixed-ecosystems";
 import { notAName } from "./not-a-name";
 import { openLayer } from "./open-layer";
+import { protectedOwnUploads } from "./protected-own-uploads";
 import { refusedAtStart } from "./refused-at-start";
 import { renamedKey } from "./renamed-key";
 import { syntax } from "./syntax";
@@ -91,4 +92,5 @@ export const RULES: readonly Rule[] = [
   dependencyConfusion,
   openLayer,
   delayedOwnUploads,
+  protectedOwnUploads,
 ];
