@@ -47,7 +47,7 @@ export function serve(connection: Connection, root: string, env: NodeJS.ProcessE
   let client: ClientCapabilities = {};
   let options: StartOptions = {};
   let decisions: Decisions;
-  let warming: Promise<void> | undefined;
+  let warm = false;
 
   const refresh = (): void => {
     if (client.workspace?.inlayHint?.refreshSupport)
@@ -83,7 +83,10 @@ export function serve(connection: Connection, root: string, env: NodeJS.ProcessE
 
   documents.open.onDidOpen(({ document }) => {
     void decisions.poll();
-    if (!DEPENDENCY_FILE.test(document.uri)) warming ??= sleep(20).then(() => warmUp(document.getText()));
+    if (!warm && !DEPENDENCY_FILE.test(document.uri)) {
+      warm = true;
+      void sleep(20).then(() => warmUp(document.getText()));
+    }
   });
   documents.open.onDidClose(({ document: { uri } }) => connection.sendDiagnostics({ uri, diagnostics: [] }));
   // No timer: edits that have already arrived are taken together, and a lone one is answered at once.

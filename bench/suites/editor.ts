@@ -89,7 +89,8 @@ export async function run({ seed, folder, env, row }: Bench): Promise<void> {
   ])
     .toString()
     .trim();
-  await sleep(10_000);
+  // The editor and its own extensions go on starting, and collecting garbage, for a while.
+  await sleep(45_000);
   const before = cpuOf(host);
   await sleep(20_000);
   row("CPU of the whole extension host, idle", "20 s", ms(cpuOf(host) - before));

@@ -145,12 +145,6 @@ const CASES = [
     [uploads("own"), served("all")],
     [200, 403],
   ],
-  [
-    "protected-own-uploads",
-    cache('protected_names = ["demo"]') + own() + all('"own", "cache"'),
-    [uploads("own"), served("all")],
-    [200, 403],
-  ],
   ["unused-fallback-mode", cache('fallback_mode = "no-fallback"'), [served("cache")], [3]],
   ["unused-protection", cache() + own('protected_names = ["demo"]') + all('"own", "cache"'), [served("all")], [3]],
   [
@@ -187,6 +181,12 @@ const CASES = [
     own() + all('"own"', "min_release_age_secs = 3600"),
     [uploads("all"), served("own"), served("all")],
     [200, 1, 0],
+  ],
+  [
+    "protected-own-uploads",
+    cache('protected_names = ["demo"]') + own() + all('"own", "cache"'),
+    [uploads("own"), served("all")],
+    [200, 403],
   ],
 ];
 

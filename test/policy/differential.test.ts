@@ -34,6 +34,17 @@ test("Docket reports an error exactly when `peryx config check` refuses", () => 
   expect(Math.min(refused, count - refused)).toBeGreaterThan(count / 4);
 });
 
+test.each([
+  "hosted =\ntrue",
+  "hosted\n= true",
+  "hosted = # why\ntrue",
+  'hosted = true, policy = { block_projects =\n["a"] }',
+  "hosted =\n",
+])("a line break inside an inline table's pair is judged as Peryx does: %j", (pair) => {
+  const text = `index = [{ name = "own", ${pair} }]\n`;
+  expect(errors(text).length > 0).toBe(check(text).status !== 0);
+});
+
 const upstream = (name, url = "http://127.0.0.1:1/", more = "") =>
   `[[index.upstream]]\nname = "${name}"\nurl = "${url}"\n${more}\n`;
 

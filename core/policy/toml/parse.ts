@@ -8,6 +8,8 @@ const BARE_KEY = /[A-Za-z0-9_-]+/y;
 const NEXT_STATEMENT = /(?<=\n[ \t]*)(?:[\w.-]+[ \t]*=|\[\[?[A-Za-z][\w.-]*\]\]?[ \t]*(?:\r?\n|$|#))/y;
 const NEXT_HEADER = /(?<=\n[ \t]*)\[/y;
 /** Peryx's own parser stops at this depth. */
+/** A value on a line of its own, as against the key or header that follows a half-typed one. */
+const BROKEN_OFF_VALUE = /["'{\d+-]|(?:true|false)\b|\[(?!\[?[ \t]*[A-Za-z])/y;
 const DEEPEST = 80;
 
 const newTable = (origin: Table["origin"], { start, end }: Range): Table => ({
@@ -123,6 +125,7 @@ class Parser extends Scanner {
     const path = this.path(true);
     const last = path?.at(-1);
     const table = path ? this.descend(into, path, "dotted") : into;
+    if (depth) this.skipBreaksBefore(/=/y);
     if (!last || this.text[this.at] !== "=") {
       if (last)
         this.fault(
@@ -136,11 +139,21 @@ class Parser extends Scanner {
     }
     this.at++;
     this.skipSpaces();
+    if (depth) this.skipBreaksBefore(BROKEN_OFF_VALUE);
     const entry = this.note(table, last, { kind: "invalid", start: this.at, end: this.at });
     entry.value = this.value(depth);
     if (table.entries.has(last.key)) this.fault("This key is set twice.", last.start, last.end);
     else table.entries.set(last.key, entry);
     return entry.value.end === this.at;
+  }
+
+  /** Inside an inline table, Peryx takes line breaks on either side of "=", though TOML does not. */
+  private skipBreaksBefore(next: RegExp): void {
+    if (!this.atLineEnd && this.text[this.at] !== "#") return;
+    const { at } = this;
+    this.skipBlank();
+    next.lastIndex = this.at;
+    if (!next.test(this.text)) this.at = at;
   }
 
   private value(depth: number): Value {
