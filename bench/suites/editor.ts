@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { launchBrowser } from "../../scripts/tools/browser";
 import { startCodeServer } from "../../scripts/tools/editor";
-import { startHubProcess } from "../../scripts/tools/processes";
+import { type Started, startHubProcess } from "../../scripts/tools/processes";
 import { OWNER } from "../../scripts/tools/sample";
 import { Visitor } from "../../scripts/tools/visitor";
 import { VSIX } from "../../scripts/tools/vsix";
@@ -39,6 +39,10 @@ const SEARCHES = `(async () => { const times = []; const box = document.querySel
     await review.updateComplete; document.body.offsetHeight;
     times.push(performance.now() - started);
   } return times; })()`;
+
+const newestChild = (parent: string, ...more: string[]): string =>
+  execFileSync("pgrep", ["-n", "-P", parent, ...more], { encoding: "utf8" }).trim();
+const hostOf = ({ child }: Started): string => newestChild(newestChild(String(child.pid)), "-f", "extensionHost");
 
 export async function run({ seed, folder, env, row }: Bench): Promise<void> {
   const random = new Random(seed);
@@ -78,22 +82,22 @@ export async function run({ seed, folder, env, row }: Bench): Promise<void> {
     await editor.command("View: Close All Editors");
   }
   row("Activation, as the editor reports it", "a linked machine", ms(median(activations)));
-  const host = execFileSync("pgrep", [
-    "-n",
-    "-P",
-    execFileSync("pgrep", ["-n", "-P", String(server.child.pid)])
-      .toString()
-      .trim(),
-    "-f",
-    "extensionHost",
-  ])
-    .toString()
-    .trim();
+  const bare = await startCodeServer(join(folder, "bare"), { env });
+  const barePage = await browser.newPage();
+  await barePage.goto(`${bare.url}?folder=${join(folder, "hub")}`);
   // The editor and its own extensions go on starting, and collecting garbage, for a while.
   await sleep(45_000);
-  const before = cpuOf(host);
+  const [host, bareHost] = [hostOf(server), hostOf(bare)];
+  const [before, bareBefore] = [cpuOf(host), cpuOf(bareHost)];
   await sleep(20_000);
-  row("CPU of the whole extension host, idle", "20 s", ms(cpuOf(host) - before));
+  row(
+    "CPU of the whole extension host, idle",
+    "20 s",
+    ms(cpuOf(host) - before),
+    `without Docket ${ms(cpuOf(bareHost) - bareBefore)}`,
+  );
+  await barePage.close();
+  await bare.stop();
 
   await page
     .locator(".activitybar")
