@@ -4,12 +4,12 @@ import { codeOf, DocketError } from "../errors";
 import { sha256 } from "../protocol/ids";
 import { DEFAULT_SETTINGS } from "../protocol/terms";
 import type { AuditHead, Case, Head, Settings } from "../protocol/wire";
+import { replaceFile } from "../replace-file";
 import { obj, parsed } from "../sessions/json";
 import { DamagedLog } from "./chain";
 import type { DeviceKey } from "./device-key";
 import type { Entry, LogEvent } from "./events";
 import { Log } from "./log";
-import { replaceFile } from "./replace-file";
 import { reduce, type State } from "./state";
 
 /** What the last successful check learned. Losing it costs one fuller check. */

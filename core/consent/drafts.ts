@@ -1,9 +1,9 @@
 import { mkdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { codeOf, DocketError } from "../errors";
+import { replaceFile } from "../replace-file";
 import { keptName } from "../sessions/kept";
 import { type SessionKey, sameSession } from "../sessions/model";
-import { replaceFile } from "./replace-file";
 import type { State } from "./state";
 import type { Row } from "./tally";
 

@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import { DocketError } from "../errors";
+import { sha256 } from "../protocol/ids";
 import { commandsOf, editsOf } from "./edits";
 import { isObject, type Json, parsed } from "./json";
 import type { Cycle, Edit, Note, RecordedEdit, Session, SessionKey, Step } from "./model";
@@ -52,7 +52,7 @@ export class SessionBuilder {
   /** Opens a cycle. Without an id from the agent, the prompt's text names it. */
   prompt(text: string, id?: string): void {
     if (this.subagent) return;
-    const name = id || createHash("sha256").update(text).digest("hex").slice(0, 16);
+    const name = id || sha256(text).slice(0, 16);
     const repeat = this.ids.get(name) ?? 0;
     this.ids.set(name, repeat + 1);
     const prompt = this.depth === "text" ? this.kept(text) : "";

@@ -1,13 +1,12 @@
-import { createHash } from "node:crypto";
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { DocketError } from "../errors";
+import { sha256 } from "../protocol/ids";
 import { replaceFileSync } from "../replace-file";
 import { eachRecord } from "./lines";
 import type { Cycle, Session, SessionKey } from "./model";
 
-export const keptName = ({ agent, id }: SessionKey): string =>
-  `${createHash("sha256").update(`${agent} ${id}`).digest("hex").slice(0, 32)}.jsonl`;
+export const keptName = ({ agent, id }: SessionKey): string => `${sha256(`${agent} ${id}`).slice(0, 32)}.jsonl`;
 
 /** Keeps a private copy of a session that an incident points at, since agents delete their own after a month. */
 export function keepSession(folder: string, { cycles, unsent, edits: _edits, ...header }: Session): void {

@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { Device, readMemo } from "../consent/device";
 import { DeviceKey } from "../consent/device-key";
 import { LOG_VERSION } from "../consent/events";
-import { replaceFile } from "../consent/replace-file";
 import { codeOf, DocketError } from "../errors";
 import { trustedAddress } from "../origin";
+import { replaceFile } from "../replace-file";
 import { type Fetch, HubClient } from "./hub-client";
 
 /** The editor's secret storage. */

@@ -13,6 +13,13 @@ import "./review";
 
 type Linked = Extract<Link, { kind: "linked" }>;
 
+const ABOUT_DELEGATION =
+  "This is permission to ask, never to read. Off stops new requests, and leaves your grants as they are.";
+const ABOUT_AUTO_GRANT =
+  "Sends the whole session, scrubbed and without tool output, before you have seen it. Your team sets severity. " +
+  "It covers later incidents with a high-confidence match, skips sessions that you once denied, trimmed or " +
+  "revoked, stops at 3 a day, and always tells you.";
+
 @customElement("docket-inbox")
 export class Inbox extends InboxElement {
   @state() private page: Page | undefined;
@@ -60,16 +67,18 @@ export class Inbox extends InboxElement {
 
   private linked({ asks, open, practice }: Page, link: Linked): TemplateResult {
     const current = asks.find(({ id }) => open && "askId" in open && id === open.askId);
+    const none = asks.length ? "No request is waiting for you." : "Nobody has asked you for a transcript.";
+    const empty = html`<h1>Docket Inbox</h1><p class="empty">${icon("inbox")} ${none}</p>`;
     const others = asks.filter((each) => each !== current);
     return html`<main>
       ${practice ? banner("info", "This is practice with sample data. The team is imagined, and nothing leaves this machine.") : nothing}
       ${link.warnings.map((warning) => banner("warning", warning))}
-      ${current ? keyed(current.id, html`<docket-ask .ask=${current} .link=${link} .review=${this.review}></docket-ask>`) : html`<h1>Docket Inbox</h1><p class="empty">${icon("inbox")} ${asks.length ? "No request is waiting for you." : "Nobody has asked you for a transcript."}</p>`}
+      ${current ? keyed(current.id, html`<docket-ask .ask=${current} .link=${link} .review=${this.review}></docket-ask>`) : empty}
       ${others.length ? html`<h2>${current ? "Other requests" : "History"}</h2><ul class="history">${others.map((each) => this.historyRow(each))}</ul>` : nothing}
       <footer>
         <h2>Standing decisions on this machine</h2>
-        ${this.toggle("delegation", link.delegation, true, `${link.team} may ask me for transcripts`, "This is permission to ask, never to read. Off stops new requests, and leaves your grants as they are.")}
-        ${this.toggle("auto-grant", link.autoGrant, link.delegation, "Auto-grant critical incidents attributed to me", "Sends the whole session, scrubbed and without tool output, before you have seen it. Your team sets severity. It covers later incidents with a high-confidence match, skips sessions that you once denied, trimmed or revoked, stops at 3 a day, and always tells you.")}
+        ${this.toggle("delegation", link.delegation, true, `${link.team} may ask me for transcripts`, ABOUT_DELEGATION)}
+        ${this.toggle("auto-grant", link.autoGrant, link.delegation, "Auto-grant critical incidents attributed to me", ABOUT_AUTO_GRANT)}
         ${this.problemBanner()}
         <p class="quiet">${link.sync} ${this.command("checkNow", "Check now", "link")} ${practice ? nothing : html`· ${this.command("openHub", "My page on the hub", "link")}`}</p>
       </footer>
