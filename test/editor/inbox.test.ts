@@ -31,7 +31,7 @@ beforeAll(async () => {
     startCodeServer(join(home, "editor"), { env: scratchEnv(home), vsix: VSIX }),
     launchBrowser(),
   ]);
-  editor = await Workbench.open(browser, `${server.url}?folder=${sample.repo}`);
+  editor = await openWindow();
 });
 
 afterAll(async () => {
@@ -41,7 +41,15 @@ afterAll(async () => {
 
 const shows = (text) => editor.view.getByText(text).first().waitFor();
 const button = (name) => editor.view.getByRole("button", { name });
-const openSession = (words) => editor.page.getByRole("treeitem", { name: words }).click();
+const openWindow = () => Workbench.open(browser, `${server.url}?folder=${sample.repo}`);
+
+/** Takes nothing for granted about the side bar: the editor saves and restores its layout when it likes. */
+async function openSession(folder, { file }) {
+  await editor.command("Docket: Focus on Sessions View");
+  const row = editor.page.getByRole("treeitem", { name: folder });
+  if ((await row.getAttribute("aria-expanded")) === "false") await row.click();
+  await editor.page.getByRole("treeitem", { name: file }).click();
+}
 
 test("Try It needs no hub, and is accessible in every theme and at 400 px", async () => {
   await editor.command("Docket: Try It");
@@ -92,13 +100,7 @@ test("a line names its session and cycle, and leads to its preview", async () =>
 
 test("300 cycles can be answered by keyboard, by range, by search and by filter", async () => {
   const { page, view } = editor;
-  await page
-    .locator(".activitybar")
-    .getByRole("tab", { name: /^Docket/ })
-    .click();
-  await page.getByRole("button", { name: "Sessions Section" }).click();
-  await openSession("/work/long");
-  await openSession(long.file);
+  await openSession("/work/long", long);
   await shows("300 of 300 cycles");
   await view.getByRole("checkbox", { name: /^Cycle 1:/ }).focus();
   for (const key of ["Space", "Shift+ArrowDown", "Shift+ArrowDown"]) await page.keyboard.press(key);
@@ -129,22 +131,22 @@ test("300 cycles can be answered by keyboard, by range, by search and by filter"
 });
 
 test("ticks and redactions survive closing the editor", async () => {
-  await editor.page.reload();
-  await openSession("/work/long");
-  await openSession(long.file);
+  await editor.command("View: Close All Editors");
+  await editor.page.close();
+  editor = await openWindow();
+  await openSession("/work/long", long);
   await shows("291 of 300 cycles");
   await button("Undo my 1 redaction").waitFor();
 });
 
 test("a damaged session starts unticked where it is damaged, and an unreadable one says why", async () => {
-  await openSession("/work/doomed");
-  await openSession(doomed.file);
+  await openSession("/work/doomed", doomed);
   await shows("damaged at line 3");
   await shows("1 of 2 cycles");
   await screenshot(editor.page, "inbox-damaged-session");
   await editor.command("View: Close All Editors");
   write(doomed.file, "");
-  await openSession(doomed.file);
+  await openSession("/work/doomed", doomed);
   await shows("holds no prompt");
   await screenshot(editor.page, "inbox-failed");
 });
