@@ -1,19 +1,15 @@
-// The floor for a poll: the hub's own stack, one route, one indexed query.
+// The floor for a poll: the hub's own stack, one route, one indexed query, prepared as the poll's is.
 import { serve } from "@hono/node-server";
 import { Hono } from "hono";
 import { sha256 } from "../core/protocol/ids";
-import { connect } from "../hub/db/connect";
+import { connect, prepared } from "../hub/db/connect";
 
 void connect(process.argv[2] as string, process.env.DATABASE_URL).then((db) => {
-  const app = new Hono().post("*", async (c) =>
-    c.json(
-      await db
-        .selectFrom("devices")
-        .selectAll()
-        .where("token_hash", "=", sha256(c.req.header("authorization")?.slice(7) ?? ""))
-        .executeTakeFirstOrThrow(),
-    ),
-  );
+  const query = prepared("bare", db.selectFrom("devices").selectAll().where("token_hash", "=", "").compile());
+  const app = new Hono().post("*", async (c) => {
+    const parameters = [sha256(c.req.header("authorization")?.slice(7) ?? "")];
+    return c.json((await db.executeQuery({ ...query, parameters })).rows[0]);
+  });
   serve({ fetch: app.fetch, hostname: "127.0.0.1", port: 0 }, ({ port }) =>
     console.log(`listening on http://127.0.0.1:${port}`),
   );

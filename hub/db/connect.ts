@@ -1,14 +1,27 @@
 import { join } from "node:path";
 import {
+  type CompiledQuery,
   type Dialect,
   Kysely,
   PostgresDialect,
+  type PostgresPoolClient,
   type SqliteDatabase,
   SqliteDialect,
   type SqliteStatement,
 } from "kysely";
 import { migrate } from "./migrations";
 import type { Tables } from "./schema";
+
+const PREPARED = /^\/\* prepared (\w+) \*\//;
+
+/**
+ * Has PostgreSQL plan a query once for each connection, not at each call. The query must list its columns: with `*`,
+ * it would fail once another instance has migrated the table.
+ */
+export const prepared = <Row>(name: string, query: CompiledQuery<Row>): CompiledQuery<Row> => ({
+  ...query,
+  sql: `/* prepared ${name} */ ${query.sql}`,
+});
 
 async function sqlite(file: string): Promise<Dialect> {
   const { default: Database } = await import("libsql");
@@ -38,7 +51,13 @@ async function postgres(connectionString: string): Promise<Dialect> {
   pool.on("error", () => undefined);
   // One that breaks in use fails its query, and also emits an error that would end the process.
   pool.on("connect", (client) => client.on("error", () => undefined));
-  return new PostgresDialect({ pool });
+  const connect = async (): Promise<PostgresPoolClient> => {
+    const client = await pool.connect();
+    const query = (text: string, values: unknown[]): Promise<unknown> =>
+      client.query({ text, values, name: PREPARED.exec(text)?.[1] });
+    return { query: query as PostgresPoolClient["query"], release: client.release };
+  };
+  return new PostgresDialect({ pool: { connect, end: () => pool.end() } });
 }
 
 /** Opens PostgreSQL if there is a URL, else SQLite in the data folder, and brings the schema up to date. */

@@ -3,6 +3,7 @@ import { sha256 } from "../../core/protocol/ids";
 import { isClosed, SEVERITIES, type Severity } from "../../core/protocol/terms";
 import type { Ask, Case, SyncReply, SyncRequest } from "../../core/protocol/wire";
 import { MINUTE } from "../../core/words";
+import { prepared } from "../db/connect";
 import type { AskRow, DeviceRow, Tables } from "../db/schema";
 import { Refusal } from "../refusal";
 import { type Change, type Db, type Store, settingsOf } from "../store";
@@ -121,10 +122,19 @@ export class Polling {
     const lastChange = sql<
       number | null
     >`(select max(case when due_at is null then changed_seq else 2147483647 end) from asks where device_id = devices.id)`;
-    this.callerQuery = store.db
+    const query = store.db
       .selectFrom(["team", "devices"])
       .innerJoin("members", "members.id", "devices.member_id")
-      .selectAll("devices")
+      .select([
+        "devices.id",
+        "devices.name",
+        "devices.removed_at",
+        "member_id",
+        "public_key",
+        "token_hash",
+        "linked_at",
+      ])
+      .select(["delegation", "auto_grant", "log_seq", "log_hash", "last_sync_at"])
       .select([
         "settings",
         "audit_seq",
@@ -136,6 +146,7 @@ export class Polling {
       ])
       .where("token_hash", "=", "")
       .compile();
+    this.callerQuery = prepared("caller", query);
   }
 
   async authenticate(token: string): Promise<Caller> {

@@ -59,5 +59,18 @@ test("an idle poll only reads, with or without a live grant", async () => {
   const query = vi.spyOn(team.store.db.getExecutor(), "executeQuery");
   for (const laptop of laptops) await laptop.machine.check();
   expect(write).not.toHaveBeenCalled();
-  expect([...new Set(query.mock.calls.map(([{ sql }]) => sql.split(" ")[0]))]).toEqual(["select"]);
+  expect([...new Set(query.mock.calls.map(([{ sql }]) => sql.replace(/^\/\*.*?\*\/ /, "").split(" ")[0]))]).toEqual([
+    "select",
+  ]);
+});
+
+test("polls go on while another instance adds a column", async () => {
+  const team = await Team.start();
+  const laptop = await team.developer();
+  const askId = await laptop.asked();
+  for (const table of ["devices", "team", "members"])
+    await sql`alter table ${sql.table(table)} add column later text`.execute(team.store.db);
+  await laptop.grant(askId);
+  await laptop.machine.check();
+  expect(await laptop.status(askId)).toBe("granted");
 });
