@@ -95,6 +95,13 @@ test("the page's count, redactions and size are those of what leaves", async () 
   expect(JSON.stringify(previewed.preview)).not.toContain("ghp_");
 });
 
+test("a repeat is flagged after any amount of other text, in a script without spaces too", async () => {
+  const chinese = (length) => String.fromCharCode(...Array.from({ length }, () => 0x4e00 + random.below(3000)));
+  const told = chinese(12);
+  const { previewed } = await open([turn(chinese(40_000), "OK"), turn(told, "OK"), turn("Go on", told)]);
+  expect(previewed.repeats.map((repeats) => repeats.map(({ from }) => from))).toEqual([[], [], [2]]);
+});
+
 test("a repeat is flagged through rewrapping, only while its source is unticked, and never for boilerplate", async () => {
   const stock = "I inspected the repository layout and verified the linter configuration carefully.";
   const { previewed } = await open([
