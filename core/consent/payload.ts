@@ -1,6 +1,7 @@
 import type { Payload, SentCycle } from "../protocol/payload";
 import type { Counts } from "../scrub/classes";
-import { Placeholders, type Scrubbed } from "../scrub/scrubber";
+import { Placeholders } from "../scrub/placeholders";
+import type { Scrubbed } from "../scrub/scrubber";
 import { mapStep, type Prepared, type PreparedCycle } from "./prepare";
 
 export interface Selection {

@@ -38,15 +38,21 @@ function opensAsText(bytes: Uint8Array, start: number): boolean {
   return true;
 }
 
-function base64Layers(bytes: Uint8Array, text: string, layers: Layer[]): void {
-  // Probes ahead and walks back, so ordinary words are stepped over rather than read.
-  for (let start = 0; start + SHORTEST_BASE64 <= bytes.length; ) {
+/** Where the next long enough run of the alphabet starts. It probes ahead and walks back, stepping over ordinary words. */
+function nextRun(bytes: Uint8Array, from: number): number {
+  const alphabet = BASE64;
+  const last = bytes.length - SHORTEST_BASE64;
+  for (let start = from; start <= last; ) {
     let probe = start + SHORTEST_BASE64 - 1;
-    while (probe >= start && BASE64[bytes[probe] as number]) probe--;
-    if (probe >= start) {
-      start = probe + 1;
-      continue;
-    }
+    while (probe >= start && alphabet[bytes[probe] as number] !== 0) probe--;
+    if (probe < start) return start;
+    start = probe + 1;
+  }
+  return -1;
+}
+
+function base64Layers(bytes: Uint8Array, text: string, layers: Layer[]): void {
+  for (let start = nextRun(bytes, 0); start >= 0; start = nextRun(bytes, start)) {
     let end = start + SHORTEST_BASE64;
     while (end < bytes.length && BASE64[bytes[end] as number]) end++;
     // It may follow a diff marker, a path or a name, all of which are written in its alphabet.

@@ -17,6 +17,8 @@ const slotOf = (gram: number): number => Math.imul(gram, 0x9e3779b1) >>> 14;
 /** Values recognised somewhere, to be found everywhere. The search costs the same for ten values or a million. */
 export class KnownValues {
   private readonly starts = new Uint8Array(1 << 18);
+  /** The first and the last three bytes of each value's first gram. */
+  private readonly triples = new Uint8Array(1 << 18);
   private readonly keyLengths = new Map<number, number[]>();
   private readonly byKey = new Map<string, Known[]>();
   private readonly values = new Set<string>();
@@ -37,6 +39,7 @@ export class KnownValues {
     for (let at = 0; at < GRAM; at++) gram = (gram << 8) | value.charCodeAt(at);
     const key = value.slice(0, KEY_LENGTH);
     this.starts[slotOf(gram)] = 1;
+    for (const three of [gram >>> 8, gram & 0xffffff]) this.triples[slotOf(three)] = 1;
     const lengths = this.keyLengths.get(gram) ?? [];
     if (!lengths.includes(key.length)) this.keyLengths.set(gram, [...lengths, key.length]);
     const sharing = this.byKey.get(key);
@@ -46,12 +49,17 @@ export class KnownValues {
 
   find(bytes: Uint8Array, text: string, found: Span[]): void {
     if (this.values.size === 0) return;
-    const { starts } = this;
+    const { starts, triples } = this;
     this.last = undefined;
-    let gram = 0;
-    for (let at = 0; at < bytes.length; at++) {
-      gram = (gram << 8) | (bytes[at] as number);
-      if (starts[slotOf(gram)]) this.confirm(gram, text, at + 1 - GRAM, found);
+    const grams = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    const last = bytes.length - GRAM;
+    // The last three bytes of one gram are the first three of the next, so one look-up serves both.
+    for (let at = 0; at <= last; at += 2) {
+      const gram = grams.getInt32(at);
+      if (triples[slotOf(gram & 0xffffff)] === 0) continue;
+      if (starts[slotOf(gram)]) this.confirm(gram, text, at, found);
+      const next = at < last ? grams.getInt32(at + 1) : undefined;
+      if (next !== undefined && starts[slotOf(next)]) this.confirm(next, text, at + 1, found);
     }
     for (const known of this.short) {
       for (let at = text.indexOf(known.value); at >= 0; at = text.indexOf(known.value, at + 1)) {

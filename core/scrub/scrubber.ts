@@ -2,6 +2,7 @@ import { CLASS_NAMES, type Counts, type ScrubClass } from "./classes";
 import { type Layer, layersOf } from "./encoded";
 import { keepingJson } from "./json";
 import { KnownValues } from "./known-values";
+import { Placeholders } from "./placeholders";
 import type { Span } from "./rule";
 import { RULES } from "./rules";
 import { isCommonWord } from "./rules/values";
@@ -72,12 +73,14 @@ export class Scrubber {
     for (const value of options.secrets ?? []) this.remember(new View(value).text, "secret");
   }
 
-  learn(raw: string): () => Scrubbed {
-    const scanned = this.scan(raw, 0);
+  /** A buffer is taken as a `View` takes it, and what is left of it comes back with one character for each byte. */
+  learn(source: string | Buffer): () => Scrubbed {
+    const scanned = this.scan(source, 0);
+    const { raw } = scanned.view;
     return () => {
       const spans = this.collect(scanned);
       this.options.teamPatterns?.(raw, spans);
-      return this.cut(raw, keepingJson(raw, merged(spans)));
+      return this.cut(scanned.view, keepingJson(raw, merged(spans)));
     };
   }
 
@@ -85,8 +88,8 @@ export class Scrubber {
     if (value.length >= 4 && !value.includes(PLACEHOLDER) && !isCommonWord(value)) this.known.add(value, name);
   }
 
-  private scan(raw: string, depth: number): Scanned {
-    const view = new View(raw);
+  private scan(source: string | Buffer, depth: number): Scanned {
+    const view = new View(source);
     const { bytes, text } = view;
     triggers ??= new TriggerScan(RULES);
     let found: Span[] = [];
@@ -134,11 +137,12 @@ export class Scrubber {
     });
   }
 
-  private cut(raw: string, spans: Span[]): Scrubbed {
+  private cut(view: View, spans: Span[]): Scrubbed {
+    const { raw } = view;
     const parts: Scrubbed = [];
     let from = 0;
     for (const span of spans) {
-      const value = raw.slice(span.start, span.end);
+      const value = view.written(span.start, span.end);
       const key = unwrapped(value);
       const removal = this.removals.get(key) ?? { class: span.class, id: this.removals.size };
       this.removals.set(key, removal);
@@ -153,39 +157,6 @@ export class Scrubber {
     }
     parts.push(raw.slice(from));
     return parts;
-  }
-}
-
-/** Numbers placeholders in the order they are sent, so that no number betrays a value in text that stays behind. */
-export class Placeholders {
-  readonly counts: Counts = {};
-  private readonly labels = new Map<number, string>();
-  private readonly highest: Counts = {};
-
-  /** Placeholders that the text already had, which stand for other values. */
-  private readonly taken = new Set<string>();
-
-  fill(parts: Scrubbed): string {
-    for (const part of parts) {
-      if (typeof part === "string")
-        for (const label of part.match(/\[REDACTED:[a-z-]{1,20}-\d{1,7}\]/g) ?? []) this.taken.add(label);
-    }
-    let text = "";
-    for (const part of parts) text += typeof part === "string" ? part : this.label(part);
-    return text;
-  }
-
-  private label({ class: name, id }: Removal): string {
-    this.counts[name] = (this.counts[name] ?? 0) + 1;
-    let label = this.labels.get(id);
-    if (!label) {
-      do {
-        this.highest[name] = (this.highest[name] ?? 0) + 1;
-        label = `[REDACTED:${name}-${this.highest[name]}]`;
-      } while (this.taken.has(label));
-      this.labels.set(id, label);
-    }
-    return label;
   }
 }
 

@@ -8,7 +8,6 @@ interface Hit {
 }
 
 const WIDTH = 64;
-const ACCEPTS = 1 << 30;
 
 /** A rule is tried again only this near the end of what it last read, or a long run of triggers would cost its square. */
 const REREAD = 160;
@@ -30,8 +29,8 @@ export class TriggerScan {
   private readonly columns = new Uint8Array(256);
   private readonly moves: Int32Array;
   private readonly hits: Hit[][] = [[]];
-
   private readonly resume: Int32Array;
+  private row = 0;
 
   constructor(rules: readonly Rule[]) {
     this.resume = new Int32Array(rules.length);
@@ -77,25 +76,36 @@ export class TriggerScan {
         queue.push(next);
       }
     }
-    // Each cell becomes the next row's offset, flagged when a trigger ends there: one load and one test a byte.
+    // Each cell becomes the next row's offset, negated when a trigger ends there: one load and one test a byte.
     for (let cell = 0; cell < moves.length; cell++) {
       const next = moves[cell] as number;
-      moves[cell] = (next * WIDTH) | (hits[next]?.length ? ACCEPTS : 0);
+      moves[cell] = hits[next]?.length ? ~(next * WIDTH) : next * WIDTH;
     }
   }
 
   run(bytes: Uint8Array, text: string, found: Span[]): void {
-    const { moves, columns, resume } = this;
+    const { resume } = this;
     resume.fill(0);
-    let row = 0;
-    for (let at = 0; at < bytes.length; at++) {
-      row = moves[row + (columns[bytes[at] as number] as number)] as number;
-      if (row < ACCEPTS) continue;
-      row -= ACCEPTS;
-      for (const { rule, index, length } of this.hits[row / WIDTH] as Hit[]) {
-        const start = at + 1 - length;
+    this.row = 0;
+    for (let end = this.advance(bytes, 0); end > 0; end = this.advance(bytes, end)) {
+      for (const { rule, index, length } of this.hits[this.row / WIDTH] as Hit[]) {
+        const start = end - length;
         if (start >= (resume[index] as number)) resume[index] = applyRule(rule, text, start, found) - REREAD;
       }
     }
+  }
+
+  /** Moves on to the end of the next trigger, or gives 0. */
+  private advance(bytes: Uint8Array, from: number): number {
+    const { moves, columns } = this;
+    const { length } = bytes;
+    let { row } = this;
+    for (let at = from; at < length; at++) {
+      row = moves[(row + (columns[bytes[at] as number] as number)) | 0] as number;
+      if (row >= 0) continue;
+      this.row = ~row;
+      return at + 1;
+    }
+    return 0;
   }
 }

@@ -7,7 +7,9 @@ const PLACEHOLDER_AT = new RegExp(`\\[REDACTED:(?:${CLASS_NAMES.join("|")})-\\d{
 const COLOUR_TAIL = /\[[0-9;?]{0,40}[A-Za-z]/y;
 const SPELLED_ESCAPE = /u001[bB]|x1[bB]|033|e/y;
 const HEX4 = /[0-9a-fA-F]{4}/y;
-const SIMPLE_ESCAPES: Record<string, number> = { n: 10, r: 13, t: 9, "/": 47 };
+const SIMPLE_ESCAPES = new Uint8Array(256);
+for (const [letter, byte] of Object.entries({ n: 10, r: 13, t: 9, "/": 47 }))
+  SIMPLE_ESCAPES[letter.charCodeAt(0)] = byte;
 const WIDE: Record<number, number> = {
   8216: 39,
   8217: 39,
@@ -23,8 +25,16 @@ const WIDE: Record<number, number> = {
 const BACKSLASH = 92;
 const ESCAPE = 27;
 const BRACKET = 91;
-/** Everything that does not stand for itself. */
-const SPECIAL = /[\\\x1b\x80-\uffff]|\[(?=RED)/g;
+const QUOTE = 34;
+/** A character that may not stand for itself. */
+const SPECIAL = /[\\\x1b\x80-\uffff]|\[RED/;
+const MAY_BE_SPECIAL = Uint8Array.from({ length: 256 }, (_, byte) =>
+  Number(byte > 127 || byte === BACKSLASH || byte === ESCAPE || byte === BRACKET),
+);
+const BEYOND_A_BYTE = /[\u0100-\uffff]/g;
+/** The raw text is mapped to the view once in this many characters, and read again from there when a span needs it. */
+const STRETCH = 128;
+const NOTHING = -1;
 
 function lengthAt(pattern: RegExp, text: string, at: number): number {
   pattern.lastIndex = at;
@@ -43,93 +53,133 @@ function narrow(code: number): number {
  * Positions map back to whole escapes, which is why scrubbed JSON still parses.
  */
 export class View {
+  /** The source as it was written. For a source in UTF-8, each of its bytes is one character here. */
+  readonly raw: string;
   readonly bytes: Buffer;
   readonly text: string;
-  /** Pairs of a view position and the raw position that it stands at, wherever the two drift further apart. */
-  private readonly drift: number[] = [0, 0];
+  private readonly utf8: boolean;
+  /** Pairs of a view position and the raw position that it stands at. There are none if the two never differ. */
+  private readonly marks: Int32Array | undefined;
+  private marked = 0;
+  /** How much of the raw text the last `decode` or `decodeStretch` took. */
+  private width = 1;
 
-  constructor(raw: string) {
-    const bytes = Buffer.from(raw, "latin1");
-    let size = 0;
-    for (let at = 0; at < raw.length; ) {
-      let code = raw.charCodeAt(at);
-      if (code < 128 && code !== BACKSLASH) {
-        SPECIAL.lastIndex = at;
-        const next = SPECIAL.test(raw) ? SPECIAL.lastIndex - 1 : raw.length;
-        if (size === at) size = at = next;
-        else if (next - at > 48) {
-          bytes.copyWithin(size, at, next);
-          size += next - at;
-          at = next;
-        } else while (at < next) bytes[size++] = bytes[at++] as number;
-        if (at === raw.length) break;
-        code = raw.charCodeAt(at);
-      }
-      let width = 1;
-      let byte = narrow(code);
-      if (code === BACKSLASH) {
-        let slashes = 1;
-        while (raw.charCodeAt(at + slashes) === BACKSLASH) slashes++;
-        // An escape takes a power of two of them. Any before those are a backslash of the text, as at a line's end.
-        const own = slashes & -slashes;
-        const literal = own < slashes && raw[at + slashes] === "n";
-        if (literal) slashes -= own;
-        const decoded = literal ? BACKSLASH + 1 : decodeEscape(raw, at, slashes);
-        width = slashes + (decoded >> 9);
-        byte = (decoded & 511) - 1;
-      } else if (code === ESCAPE) {
-        width += lengthAt(COLOUR_TAIL, raw, at + 1);
-        byte = -1;
-      } else if (code === BRACKET) {
-        width = lengthAt(PLACEHOLDER_AT, raw, at) || 1;
-        if (width > 1) byte = 3;
-      } else if ((code >= 0x200b && code <= 0x200d) || code === 0xfeff) byte = -1;
-      at += width;
-      if (byte >= 0) bytes[size++] = byte;
-      if (byte < 0) this.drift.push(size, at - width, size, at);
-      else if (width > 1) this.drift.push(size, at);
-    }
-    this.bytes = bytes.subarray(0, size);
+  /** A buffer must hold valid UTF-8, and is overwritten. */
+  constructor(source: string | Buffer) {
+    this.utf8 = typeof source !== "string";
+    const raw = typeof source === "string" ? source : source.toString("latin1");
+    const bytes = typeof source === "string" ? Buffer.from(source, "latin1") : source;
+    this.raw = this.text = raw;
+    this.bytes = bytes;
+    if (!SPECIAL.test(raw)) return;
+    BEYOND_A_BYTE.lastIndex = 0;
+    while (BEYOND_A_BYTE.test(raw)) bytes[BEYOND_A_BYTE.lastIndex - 1] = 255;
+    this.marks = new Int32Array(2 * Math.ceil(raw.length / STRETCH));
+    this.bytes = bytes.subarray(0, this.decodeAll(bytes, this.marks));
     this.text = this.bytes.toString("latin1");
   }
 
   /** Where a span of the view lies in the raw text. Colour codes at either edge stay outside it. */
   toRaw(start: number, end: number): [number, number] {
-    const first = this.lastDriftUpTo(start);
-    let last = this.lastDriftUpTo(end);
-    while (last > 0 && this.drift[last - 2] === end) last -= 2;
-    const raw = (pair: number, at: number): number =>
-      (this.drift[pair + 1] as number) + at - (this.drift[pair] as number);
-    return [raw(first, start), raw(last, end)];
+    const { marks } = this;
+    return marks ? [this.locate(start, marks), this.locate(end - 1, marks) + this.width] : [start, end];
   }
 
-  private lastDriftUpTo(at: number): number {
+  /** A stretch of the raw text, as the characters that it was written for. */
+  written(start: number, end: number): string {
+    const text = this.raw.slice(start, end);
+    return this.utf8 && /[\x80-\xff]/.test(text) ? Buffer.from(text, "latin1").toString() : text;
+  }
+
+  /** Turns the bytes into the view's, in place, and gives their number. */
+  private decodeAll(bytes: Uint8Array, marks: Int32Array): number {
+    let size = 0;
+    for (let at = 0; at < bytes.length; at += this.width) {
+      marks[this.marked++] = size;
+      marks[this.marked++] = at;
+      size = this.decodeStretch(bytes, at, size);
+    }
+    return size;
+  }
+
+  private decodeStretch(bytes: Uint8Array, from: number, to: number): number {
+    const special = MAY_BE_SPECIAL;
+    const end = Math.min(from + STRETCH, bytes.length);
+    let at = from;
+    let size = to;
+    while (at < end) {
+      for (; at < end && special[bytes[at] as number] === 0; at++) bytes[size++] = bytes[at] as number;
+      if (at === end) break;
+      const byte = this.decode(at);
+      at += this.width;
+      if (byte !== NOTHING) bytes[size++] = byte;
+    }
+    this.width = at - from;
+    return size;
+  }
+
+  /** Where a character of the view starts in the raw text. Its width there is left in `width`. */
+  private locate(position: number, marks: Int32Array): number {
     let low = 0;
-    for (let high = this.drift.length / 2 - 1; low < high; ) {
+    for (let high = this.marked / 2 - 1; low < high; ) {
       const middle = (low + high + 1) >> 1;
-      if ((this.drift[middle * 2] as number) <= at) low = middle;
+      if ((marks[middle * 2] as number) <= position) low = middle;
       else high = middle - 1;
     }
-    return low * 2;
+    let at = marks[low * 2 + 1] as number;
+    for (let size = marks[low * 2] as number; this.decode(at) === NOTHING || size++ < position; ) at += this.width;
+    return at;
+  }
+
+  /** The view's byte for what starts at a raw position. */
+  private decode(at: number): number {
+    const { raw } = this;
+    let code = raw.charCodeAt(at);
+    this.width = 1;
+    if (code === BACKSLASH) {
+      let slashes = 1;
+      while (raw.charCodeAt(at + slashes) === BACKSLASH) slashes++;
+      // An escape takes a power of two of them. Any before those are a backslash of the text, as at a line's end.
+      const own = slashes & -slashes;
+      const literal = own < slashes && raw[at + slashes] === "n";
+      if (literal) slashes -= own;
+      const decoded = literal ? BACKSLASH + 1 : decodeEscape(raw, at, slashes);
+      this.width = slashes + (decoded >> 9);
+      return (decoded & 511) - 1;
+    }
+    if (code === ESCAPE) {
+      this.width += lengthAt(COLOUR_TAIL, raw, at + 1);
+      return NOTHING;
+    }
+    if (code === BRACKET && raw[at + 1] === "R") {
+      this.width = lengthAt(PLACEHOLDER_AT, raw, at) || 1;
+      return this.width > 1 ? 3 : code;
+    }
+    if (code > 127 && this.utf8) {
+      this.width = Math.clz32(~(code << 24));
+      code &= 127 >> this.width;
+      for (let next = 1; next < this.width; next++) code = (code << 6) | (raw.charCodeAt(at + next) & 63);
+    }
+    return (code >= 0x200b && code <= 0x200d) || code === 0xfeff ? NOTHING : narrow(code);
   }
 }
 
 /** What a run of backslashes stands for, packed to avoid an allocation: characters taken after it << 9, byte + 1. */
 function decodeEscape(raw: string, at: number, slashes: number): number {
   const after = at + slashes;
-  const next = raw[after] ?? "";
-  const simple = SIMPLE_ESCAPES[next];
-  if (simple !== undefined) {
+  const next = raw.charCodeAt(after);
+  const simple = next < 256 && SIMPLE_ESCAPES[next];
+  if (simple) {
     const startsUserName = raw[at - 1] === "s" && /[:\\]\\Users$/i.test(raw.slice(Math.max(0, at - 7), at));
     return startsUserName ? BACKSLASH + 1 : (1 << 9) | (simple + 1);
   }
-  if (next === '"' && slashes % 2 === 1) return (1 << 9) | (slashes % 4 === 1 ? 2 : 3);
+  if (next === QUOTE && slashes % 2 === 1) return (1 << 9) | (slashes % 4 === 1 ? 2 : 3);
   const spelled = lengthAt(SPELLED_ESCAPE, raw, after);
   const colour = spelled && lengthAt(COLOUR_TAIL, raw, after + spelled);
   if (colour) return (spelled + colour) << 9;
-  if (next === "u" && lengthAt(HEX4, raw, after + 1)) {
+  if (raw[after] === "u" && lengthAt(HEX4, raw, after + 1)) {
     const code = Number.parseInt(raw.slice(after + 1, after + 5), 16);
-    return (5 << 9) | ((code === 34 ? 1 : narrow(code)) + 1);
+    return (5 << 9) | ((code === QUOTE ? 1 : narrow(code)) + 1);
   }
   return BACKSLASH + 1;
 }

@@ -4,10 +4,11 @@ import { type Case, passes } from "../../bench/scrub-cases/case";
 import { cases as heldOut } from "../../bench/scrub-cases/held-out";
 import { hostile } from "../../bench/scrub-cases/hostile";
 import { cases as tuning } from "../../bench/scrub-cases/tuning";
+import { Placeholders } from "../../core/scrub/placeholders";
 import type { Span } from "../../core/scrub/rule";
 import { RULES } from "../../core/scrub/rules";
 import { PROVIDER_FORMATS } from "../../core/scrub/rules/provider-formats";
-import { scrub } from "../../core/scrub/scrubber";
+import { Scrubber, scrub } from "../../core/scrub/scrubber";
 import { applyRule, TriggerScan } from "../../core/scrub/triggers";
 import { View } from "../../core/scrub/view";
 
@@ -118,6 +119,28 @@ test("scrubbed JSON and JSON Lines parse, and keep their shape", () => {
     for (const document of documents) expect(size(JSON.parse(document)), line).toBe(size(record));
   }
 }, 60_000);
+
+test("UTF-8 bytes are scrubbed as their text is", () => {
+  const random = new Random(4);
+  const wide = [
+    "é",
+    "\\u00e9",
+    "“",
+    "日本",
+    "🙂 ",
+    "\u200b",
+    "\u00a0",
+    "\x1b[1m",
+    "password=Grüße12 Gr\\u00fc\\u00dfe12 ",
+  ];
+  for (let round = 0; round < 500; round++) {
+    const raw = Array.from({ length: 4 }, () => random.pick(wide) + mixture(random))
+      .join("")
+      .toWellFormed();
+    const bytes = new Placeholders().fill(new Scrubber().learn(Buffer.from(raw))());
+    expect(Buffer.from(bytes, "latin1").toString(), raw).toBe(scrub(raw).text);
+  }
+});
 
 test("the same value gets the same placeholder, and another value another", () => {
   for (const seed of SEEDS) {
