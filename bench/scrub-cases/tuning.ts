@@ -1,6 +1,7 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: the cases quote shell and template syntax
 import type { Case } from "./case";
 import { expand, type Family, keyBlock } from "./families";
+import { PLACES } from "./places";
 import * as make from "./values";
 
 const provider = make.shaped(
@@ -657,5 +658,5 @@ const FAMILIES: Family[] = [
 ];
 
 export function cases(seed: number): Case[] {
-  return expand(FAMILIES, seed);
+  return expand([...FAMILIES, ...PLACES], seed);
 }

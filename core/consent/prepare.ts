@@ -41,6 +41,7 @@ export interface Prepared {
 }
 
 const LONGEST_OUTPUT = 32_000;
+const SHORT_OUTPUT = 2000;
 const DATA_URL = /data:[\w/+.-]{1,60};base64,[A-Za-z0-9+/=]{200,}/g;
 
 /** Copies a step field by field, so that nothing else on it can come along. */
@@ -94,6 +95,10 @@ export async function prepare(session: Session, options: PrepareOptions = {}): P
     const input = Object.entries(step.input).map(([name, value]) => ({ name, value }));
     // An argument's name can be all that marks its value as secret.
     for (const { name, value } of input) if (strengthOf(name)) scrubber.learn(JSON.stringify({ [name]: value }));
+    // So can the command that printed it, or the file that it was read from.
+    const source = input.find(({ name }) => /^(?:command|cmd|\w*path)$/i.test(name));
+    if (source && step.output && step.output.length < SHORT_OUTPUT)
+      learn(`${/path$/i.test(source.name) ? "cat " : ""}${source.value.slice(-400).trim()}\n${step.output}`);
     return mapStep({ ...step, input }, learn, learn);
   };
   for (const text of [session.cwd ?? "", ...session.unsent]) learn(text);

@@ -1,8 +1,10 @@
+import { isUtf8 } from "node:buffer";
 import { GUTTER } from "./rule";
 
 /** A stretch of text that hides other text. */
 export interface Layer {
-  text: string;
+  /** As a `View` takes it. */
+  text: string | Buffer;
   start: number;
   end: number;
   /** For each decoded position, where it came from. Base64 has none: it can only be removed whole. */
@@ -24,6 +26,8 @@ const SHORTEST_URL_ENCODED = 6;
 const CONTINUED = new RegExp(`\\r?\\n${GUTTER}?[ \\t]{0,12}([A-Za-z0-9+/]{2,128})(?![^=\\s"\x01])`, "y");
 const PERCENT = /%[0-9A-Fa-f]{2}/g;
 const URL_END = /[\s"<>\x01\x02]/g;
+
+const sourceOf = (bytes: Buffer): string | Buffer => (isUtf8(bytes) ? bytes : bytes.toString("latin1"));
 
 const printable = (byte: number): boolean =>
   (byte >= 32 && byte < 127) || byte === 10 || byte === 13 || byte === 9 || byte === 27;
@@ -71,34 +75,43 @@ function base64Layers(bytes: Uint8Array, text: string, layers: Layer[]): void {
         line = (next[1] as string).length;
       }
       for (let padding = 0; padding < 2 && bytes[end] === 61; padding++) end++;
-      layers.push({ text: Buffer.from(encoded, "base64").toString("latin1"), start, end });
+      layers.push({ text: sourceOf(Buffer.from(encoded, "base64")), start, end });
     }
     start = end + 1;
   }
 }
 
 const hexAt = (text: string, at: number): number => Number.parseInt(text.charAt(at), 16);
+const codedAt = (text: string, at: number): number =>
+  text[at] === "%" ? hexAt(text, at + 1) * 16 + hexAt(text, at + 2) : Number.NaN;
+
+/** Decodes the escapes of bytes under `below`. */
+function percentDecoded(text: string, start: number, end: number, below: number): Layer {
+  const bytes = Buffer.allocUnsafe(end - start);
+  const origins: number[] = [];
+  const form = !text.slice(start, end).includes("%20");
+  for (let at = start; at < end; ) {
+    const code = text.charCodeAt(at);
+    const coded = codedAt(text, at);
+    bytes[origins.push(at) - 1] = coded < below ? coded : form && code === 43 ? 32 : code;
+    at += coded < below ? 3 : 1;
+  }
+  return { text: sourceOf(bytes.subarray(0, origins.push(end) - 1)), start, end, origins };
+}
 
 function percentLayers(text: string, layers: Layer[]): void {
   PERCENT.lastIndex = 0;
   for (let floor = 0, hit = PERCENT.exec(text); hit; hit = PERCENT.exec(text)) {
     let start = hit.index;
-    while (start > floor && text.charCodeAt(start - 1) > 34) start--;
+    while (start > floor && text.charCodeAt(start - 1) > 32 && text[start - 1] !== '"') start--;
     URL_END.lastIndex = hit.index;
     const end = URL_END.exec(text)?.index ?? text.length;
     floor = end;
     PERCENT.lastIndex = end;
     if (end - start < SHORTEST_URL_ENCODED) continue;
-    const bytes = Buffer.allocUnsafe(end - start);
-    const origins: number[] = [];
-    const form = !text.slice(start, end).includes("%20");
-    for (let at = start; at < end; ) {
-      const code = text.charCodeAt(at);
-      const coded = code === 37 ? hexAt(text, at + 1) * 16 + hexAt(text, at + 2) : Number.NaN;
-      bytes[origins.push(at) - 1] = coded >= 0 ? coded : form && code === 43 ? 32 : code;
-      at += coded >= 0 ? 3 : 1;
-    }
-    layers.push({ text: bytes.toString("latin1", 0, origins.push(end) - 1), start, end, origins });
+    // "%DB_PASS%" is a variable, which shows in that it does not decode to UTF-8.
+    const whole = percentDecoded(text, start, end, 256);
+    layers.push(typeof whole.text === "string" ? percentDecoded(text, start, end, 128) : whole);
   }
 }
 

@@ -29,7 +29,10 @@ export class KnownValues {
   add(value: string, name: ScrubClass, anywhere = false): void {
     if (!value || this.values.has(value)) return;
     this.values.add(value);
-    const plain = value.length < 8 || /^(?:[A-Za-z]{1,15}|[\d.]+)$/.test(value) || name === "user-name";
+    const plain =
+      (value.length < 8 && !/^(?=.{6})(?=.*[g-z]).*\d/i.test(value)) ||
+      /^(?:[A-Za-z]{1,15}|[\d.]+)$/.test(value) ||
+      name === "user-name";
     const known = { value, class: name, wholeWord: plain && !anywhere };
     if (value.length < GRAM) {
       this.short.push(known);

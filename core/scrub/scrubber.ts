@@ -60,6 +60,12 @@ function unwrapped(value: string): string {
   return text.replace(/%([0-9A-F]{2})/gi, (_, hex: string) => String.fromCharCode(Number.parseInt(hex, 16)));
 }
 
+/** The password inside a base64 value, as of a Kubernetes Secret or basic authentication. It may next be shown decoded. */
+function decodedPassword(value: string): string {
+  if (!/^(?:[A-Za-z\d+/]{4}){2,64}(?:[A-Za-z\d+/]{2}==|[A-Za-z\d+/]{3}=)?$/.test(value)) return "";
+  return /^(?:[\w.@-]*:)?([!-~]{6,})\n?$/.exec(Buffer.from(value, "base64").toString("latin1"))?.[1] ?? "";
+}
+
 /**
  * Scrubs the texts of one session together. `learn` every text first, those that will not be sent too; each call
  * returns a function that gives the scrubbed text, with every value removed that any of the texts gave away.
@@ -85,7 +91,11 @@ export class Scrubber {
   }
 
   private remember(value: string, name: ScrubClass): void {
-    if (value.length >= 4 && !value.includes(PLACEHOLDER) && !isCommonWord(value)) this.known.add(value, name);
+    if (value.length < 4 || value.includes(PLACEHOLDER) || isCommonWord(value)) return;
+    this.known.add(value, name);
+    // Base64 of so little is too short to be noticed and decoded.
+    if (value.length < 9 && name !== "user-name")
+      for (const text of [value, `${value}\n`]) this.known.add(btoa(text).replace(/=+$/, ""), "encoded-secret");
   }
 
   private scan(source: string | Buffer, depth: number): Scanned {
@@ -105,6 +115,7 @@ export class Scrubber {
       if (shadowed && span.class === "email") span.end = span.start;
       const value = text.slice(span.start, span.end);
       this.remember(value, span.class);
+      if (rankOf(span) < PERSONAL_FROM) this.remember(decodedPassword(value), span.class);
       if (span.class === "private-key")
         for (const line of value.match(/[A-Za-z0-9+/]{40,}/g) ?? []) this.remember(line, span.class);
     }

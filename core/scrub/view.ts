@@ -6,6 +6,7 @@ export const PLACEHOLDER = "\x03";
 const PLACEHOLDER_AT = new RegExp(`\\[REDACTED:(?:${CLASS_NAMES.join("|")})-\\d{1,7}\\]`, "y");
 const COLOUR_TAIL = /\[[0-9;?]{0,40}[A-Za-z]/y;
 const SPELLED_ESCAPE = /u001[bB]|x1[bB]|033|e/y;
+const HOMES = /(?:[:\\]\\Users|\\home)$/i;
 const HEX4 = /[0-9a-fA-F]{4}/y;
 const SIMPLE_ESCAPES = new Uint8Array(256);
 for (const [letter, byte] of Object.entries({ n: 10, r: 13, t: 9, "/": 47 }))
@@ -26,10 +27,23 @@ const BACKSLASH = 92;
 const ESCAPE = 27;
 const BRACKET = 91;
 const QUOTE = 34;
+const AMPERSAND = 38;
+const ENTITIES: Record<string, number> = {
+  quot: 2,
+  "#34": 2,
+  "#x22": 2,
+  apos: 39,
+  "#39": 39,
+  "#x27": 39,
+  lt: 60,
+  gt: 62,
+  amp: 38,
+};
+const ENTITY = new RegExp(`&(?:${Object.keys(ENTITIES).join("|")});`, "y");
 /** A character that may not stand for itself. */
-const SPECIAL = /[\\\x1b\x80-\uffff]|\[RED/;
+const SPECIAL = /[\\\x1b\x80-\uffff]|\[RED|&[#a-z][a-z\d]{1,3};/;
 const MAY_BE_SPECIAL = Uint8Array.from({ length: 256 }, (_, byte) =>
-  Number(byte > 127 || byte === BACKSLASH || byte === ESCAPE || byte === BRACKET),
+  Number(byte > 127 || byte === BACKSLASH || byte === ESCAPE || byte === BRACKET || byte === AMPERSAND),
 );
 const BEYOND_A_BYTE = /[\u0100-\uffff]/g;
 /** The raw text is mapped to the view once in this many characters, and read again from there when a span needs it. */
@@ -48,8 +62,8 @@ function narrow(code: number): number {
 }
 
 /**
- * Text as the rules see it: one byte a character, colour codes gone, and string escapes decoded at any depth.
- * A quotation mark escaped once becomes \x01, and deeper \x02, so that a value ends at a quote of its own depth.
+ * Text as the rules see it: one byte a character, colour codes gone, and HTML's and strings' escapes decoded.
+ * A quotation mark escaped once becomes \x01, and otherwise \x02, so that a value ends at a quote of its own depth.
  * Positions map back to whole escapes, which is why scrubbed JSON still parses.
  */
 export class View {
@@ -155,6 +169,10 @@ export class View {
       this.width = lengthAt(PLACEHOLDER_AT, raw, at) || 1;
       return this.width > 1 ? 3 : code;
     }
+    if (code === AMPERSAND) {
+      this.width = lengthAt(ENTITY, raw, at) || 1;
+      return this.width > 1 ? (ENTITIES[raw.slice(at + 1, at + this.width - 1)] as number) : code;
+    }
     if (code > 127 && this.utf8) {
       this.width = Math.clz32(~(code << 24));
       code &= 127 >> this.width;
@@ -170,7 +188,8 @@ function decodeEscape(raw: string, at: number, slashes: number): number {
   const next = raw.charCodeAt(after);
   const simple = next < 256 && SIMPLE_ESCAPES[next];
   if (simple) {
-    const startsUserName = raw[at - 1] === "s" && /[:\\]\\Users$/i.test(raw.slice(Math.max(0, at - 7), at));
+    const startsUserName =
+      (raw[at - 1] === "s" || raw[at - 1] === "e") && HOMES.test(raw.slice(Math.max(0, at - 7), at));
     return startsUserName ? BACKSLASH + 1 : (1 << 9) | (simple + 1);
   }
   if (next === QUOTE && slashes % 2 === 1) return (1 << 9) | (slashes % 4 === 1 ? 2 : 3);

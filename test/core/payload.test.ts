@@ -95,6 +95,17 @@ test("the page's count, redactions and size are those of what leaves", async () 
   expect(JSON.stringify(previewed.preview)).not.toContain("ghp_");
 });
 
+test("output with no name beside it goes, if its command or its file says that it is secret", async () => {
+  const [printed, read, listed] = [random.hex(32), "maple-otter-banjo", random.hex(32)];
+  const tools = [
+    { name: "Bash", input: { command: "echo $DEPLOY_TOKEN" }, output: printed },
+    { name: "Read", input: { file_path: "/run/secrets/db" }, output: `     1\t${read}\n` },
+    { name: "Bash", input: { command: "echo $BUILD_ID" }, output: listed },
+  ];
+  const { sent } = await open([{ prompt: "Look", reply: "Done.", tools }, turn(`Use ${printed}`)]);
+  expect([printed, read, listed].map((value) => sent([1, 2], true).includes(value))).toEqual([false, false, true]);
+});
+
 test("a repeat is flagged after any amount of other text, in a script without spaces too", async () => {
   const chinese = (length) => String.fromCharCode(...Array.from({ length }, () => 0x4e00 + random.below(3000)));
   const told = chinese(12);

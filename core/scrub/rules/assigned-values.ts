@@ -1,4 +1,5 @@
 import type { Strength } from "./names";
+import { isPassphrase, mayBePassword } from "./passwords";
 import { isCodeName, isHashOrId, isPathOrUrl, isSelector, isStandIn, looksLikePassword, looksRandom } from "./values";
 
 /** The way from a name to its value. */
@@ -29,7 +30,7 @@ function isCodeOrProse({ value, name, join, tight, colon, rest }: Candidate): bo
   if (!colon && /[a-z]/.test(name) && name.endsWith(value)) return true;
   if (colon && /^[A-Za-z]+\.[A-Za-z]+(?:\d{4}|123)$/.test(value)) return false;
   if (tight && /^[A-Za-z]{4,}\d{3,}/.test(value)) return false;
-  if (tight && /^[,)]/.test(rest) && /^[a-z_]*(?:password|passwd|secret|token)\d$/.test(value)) return true;
+  if (/^ ?[,)}]/.test(rest) && /^[a-z_]*(?:pass|password|passwd|pwd?|secret|token|key)\d$/i.test(value)) return true;
   if (/^(?:null|true|false|None|undefined|![01])\W|^\w+(?:&&|\|\|)[(!]|^[\w$.]+\([\w$.,]*\)[,;.)]/.test(value))
     return true;
   if (/^\d+$/.test(value) && !tight && rest.startsWith(";")) return true;
@@ -68,32 +69,50 @@ function isCodeOrProse({ value, name, join, tight, colon, rest }: Candidate): bo
   );
 }
 
+/** Any printable characters at random, spaces too, as WordPress makes its keys. */
+const isSalt = (value: string): boolean =>
+  value.length >= 48 && /^(?:\S+ ){1,3}\S*$/.test(value) && looksRandom(value.replaceAll(" ", ""));
+
 /** Whether what a secret-sounding name is given is the secret itself. */
 export function isSecret(candidate: Candidate): boolean {
-  const { value, name, strength, join, quoted, tight } = candidate;
+  const { value, name, strength, join, quoted, tight, rest } = candidate;
   if (
     value.length < 3 ||
     isStandIn(value) ||
     (isPathOrUrl(value) && !(looksRandom(value) && /^\/[^.]+$/.test(value) && value.length > 24))
   )
     return false;
+  if (value.includes(name) && /^[\w/:.[\] -]+$/.test(value) && /^[A-Z]+_[A-Z_]+$/.test(name)) return false;
+  // The next member's name, a package's coordinates, or a shell's command
+  if ((join === "literal" && rest.startsWith(":")) || /^[a-z][\w.-]*:\d+\.\d+[\w.-]*$/.test(value)) return false;
+  if (tight && /^(?:cat|pass|op|vault|aws|gcloud|az|openssl|kubectl|security) \S/.test(value)) return false;
+  if (quoted && isSalt(value)) return true;
+  // Both halves of a word diff
+  if (/^\[-.+-\]\{\+/.test(value)) return strength !== "weak";
+  const worded = strength !== "weak" && (strength !== "token" || /^pass$/i.test(name)) && isPassphrase(value);
+  if (/^[\w.@-]+:/.test(value) && (tight || quoted) && strength !== "weak" && isPassphrase(value.replace(/.*:/, "")))
+    return true;
+  if (worded && (quoted || /[- ]/.test(value))) return true;
   if (!quoted && isCodeOrProse(candidate)) return false;
+  // A model signs its reasoning with a long blob, which opens nothing.
+  if (name === "signature" && quoted && value.length > 100) return false;
   if (strength === "weak")
     return (
       value.length >= 16 &&
       looksRandom(value) &&
       /^[\w+/=.%~-]+$/.test(value) &&
-      !(/^keys?$/i.test(name) && (quoted || !tight) && isHashOrId(value))
+      !(/session$/i.test(name) && (!tight || /[\da-f]{4}-[\da-f]{2,4}-/.test(value))) &&
+      !(/^(?:primary_?)?keys?$/i.test(name) && (quoted || !tight) && isHashOrId(value))
     );
   if (
     /\s/.test(value) &&
     (strength === "token" ||
       SENTENCE.test(value) ||
-      (MENTIONS_SECRET.test(value) && !/\d/.test(value)) ||
+      (/\b(?:pass|pwd|secret|token|key|auth|cred|hash)/i.test(value) && !/\d/.test(value)) ||
       /^\s|\s$/.test(value))
   )
     return false;
-  if (join === "literal" && !tight) return looksRandom(value) || (strength !== "token" && looksLikePassword(value));
+  if (join === "literal" && !tight) return looksRandom(value) || (strength !== "token" && mayBePassword(value));
   if (/^[\^~<>=]*\d+\.\d+(?:\.[\dx]+)?(?:-[a-z.\d]+)?$|^\d+(?:\.\d+){3,}$/.test(value)) return false;
   if (/^\d+$/.test(value)) return value.length >= (strength === "password" || /pin$/i.test(name) ? 4 : 8);
   const plain = /^[A-Za-z_.:/ -]+$/.test(value) && !looksRandom(value);
@@ -105,7 +124,7 @@ export function isSecret(candidate: Candidate): boolean {
   return (
     looksRandom(value) ||
     (!plain &&
-      value.length >= (/^p(?:ass|wd)$/i.test(name) ? 6 : 8) &&
+      value.length >= (/^p(?:ass|wd)$|auth$/i.test(name) ? 6 : 8) &&
       looksLikePassword(value) &&
       !isCodeName(value)) ||
     (name === "PWD" && value.length >= 6)

@@ -1,78 +1,59 @@
 import { BREAK, GUTTER, lineBefore, QUOTES, type Rule, type Span } from "../rule";
 import { isSecret, type Join } from "./assigned-values";
-import { strengthOf } from "./names";
+import { KEYWORDS, nameAt, SECRET_WORD, strengthOf } from "./names";
+import { isPassphrase } from "./passwords";
 import { endOf, valueAt } from "./value-at";
-import { isHashOrId, looksLikePassword, looksRandom } from "./values";
+import { isHashOrId, isStandIn, looksLikePassword, looksRandom } from "./values";
 
-const KEYWORDS = [
-  "pass",
-  "pw",
-  "pswd",
-  "secret",
-  "token",
-  "key",
-  "auth",
-  "cred",
-  "psk",
-  "pin",
-  "sig",
-  "salt",
-  "sess",
-  "sid",
-  "_pat",
-  "pepper",
-  "bearer",
-];
 const Q = `[${QUOTES}]`;
 
 /** The ways from the end of a name to its value. Each is a group, so that the match tells which it was. */
 const JOINS = [
   // name="X" value="…", {"name": "X", "value": "…"}, and the same on two lines of YAML
-  `${Q}?,?[ \\t]{0,4}(?:${BREAK})?${Q}?(?:[vV]alue|ParameterValue|default)${Q}?[ \\t]{0,2}[:=][ \\t]{0,2}`,
+  `${Q}?,?[ \\t]{0,4}(?:${BREAK})?${Q}?(?:(?:\\w{1,12}:)?value|ParameterValue|default)${Q}?[ \\t]{0,2}[:=][ \\t]{0,2}`,
   // an XML element, or a property list's pair
   `(?:</(?:key|name)>\\s{0,40}<(?:string|value)|${Q}?)>(?:<!\\[CDATA\\[|${BREAK}(?=[^<\\s]{1,200}${BREAK}</))?(?=[^<\\n]{1,4096}(?:(?:${BREAK})?</|\\]\\]>))`,
   // a YAML block scalar
   `:[ \\t]{1,4}[|>][-+]?${BREAK}`,
   // an assignment, with or without a type
-  `${Q}?\\]?(?:[ \\t]?:[ \\t]?&?[A-Za-z][\\w<>\\[\\]|'? ]{1,24}?(?= =)| string(?= =)|\\[\\d{0,4}\\])?(?:\\*\\*)?[ \\t]{0,40}(?::=|=>|<-(?= )|\\?=|=(?![=~])|:(?![:/]))(?:\\*\\*)?[ \\t]{0,40}(?:${BREAK}(?=${Q}))?`,
+  `${Q}?\\]?(?:[ \\t]?:[ \\t]?&?[A-Za-z][\\w<>\\[\\]|'? ]{1,24}?(?= =)| (?:string|text|as \\w{1,12}|n?(?:var)?char2?\\(\\w{1,5}\\))(?= :?=)|\\[\\d{0,4}\\])?(?:\\*\\*)?[ \\t]{0,40}(?::=|=>|<-(?= )|\\?=|=(?![=~])|:(?![:/]))(?:\\*\\*)?[ \\t]{0,40}(?:&[\\w-]{1,40} |!!(?:str|binary) )?(?:${BREAK}(?=${Q}))?`,
   // a literal that is an argument, a fallback or a comparand: setPassword("…"), define("X", "…"), env.X || "…"
-  `(?:\\(|${Q}\\)\\.(?:fill|type|send_?keys)\\(|${Q},[ \\t]?(?:default=)?|${Q}?[\\])]?[ \\t]?(?:\\|\\||\\?\\?|or|===?|!==?)[ \\t]?)(?=${Q})`,
+  `(?:\\(|${Q}?\\]?${Q}\\)\\.(?:fill|type|send_?keys)\\(|${Q},[ \\t]?(?:default=|with: )?|(?<=:\\w{1,30}), |(?<=${Q}[\\w:.]{1,60})${Q} (?=${Q}[^\\s${QUOTES}]{5,200}${Q}(?:$|[\\r\\n"]))|${Q}?[\\])]?[ \\t]?(?:\\|\\||\\?\\?|or|===?|!==?)[ \\t]?)(?=${Q})`,
   // a table's cell, or only space
   `(?<=--[\\w-]{1,40})(?:${Q}?${BREAK}- | \\\\${BREAK})|[ \\t]{1,40}(?:\\|[ \\t]{1,40})?`,
 ];
 const JOIN_NAMES: readonly Join[] = ["pair", "element", "block", "assignment", "literal", "space"];
 
 const SPACED_SETTING = new RegExp(
-  `(?:\\b(?:ENV|set|setx|setenv|define|add|put|login \\S+|connect \\S+|-[xgU]+|--global)[ \\t]+|(?:^|[${QUOTES}])${GUTTER}\\s*)$`,
+  `(?:set \\S{1,200}:|\\b(?:ENV|set|setx|setenv|define|add|put|login \\S+|connect \\S+|global|config|SET|sftp|ftp)[ \\t]+| -[xgU]+[ \\t]+|(?:^|[${QUOTES}])${GUTTER}\\s*)$`,
 );
-const KIND_BEFORE = /\b(?:api|access|secret|private|license|signing|encryption|auth|master|admin) $/i;
-/** The further words of an unquoted passphrase, to the end of the line. */
-const MORE_WORDS = /(?: [a-z]{3,12}){3,7}(?=\r?\n|$|["\x01])/y;
-const FILLER = /\b(?:the|your|are|must|for|not|and|with|that|this|was|has|should|can|will|from|password|used|when)\b/;
-
-function startOfName(text: string, at: number): number {
-  let start = at;
-  for (; start > at - 64; start--) {
-    const code = text.charCodeAt(start - 1);
-    const letter = (code | 32) >= 97 && (code | 32) <= 122;
-    if (!(letter || (code >= 45 && code <= 57 && code !== 47) || code === 95)) break;
-  }
-  return start;
-}
+/** What makes a bare "key" more than the key of a map. */
+const BESIDE_KEY =
+  /\b(?:jwt|user_?name|login|auth|api|secrets?|credentials?|license|encryption)["'\x01]?[:=\]][\s{]*(?:[^\s,{}]+[\s,]+){0,3}["'\x01]?$/i;
+/** An unquoted passphrase runs to the end of its line. */
+const WORDS = /[A-Za-z]{3,12}(?: [A-Za-z]{3,12}){2,11}(?=[ \t]{0,8}(?:\r?\n|$|["\x01;#]))/y;
 
 function read(match: RegExpExecArray, text: string, found: Span[]): void {
-  const nameStart = startOfName(text, match.index);
-  const written = text.slice(nameStart, match.index) + match[1];
-  const kind = /^(?:key|token)$/i.test(written) ? KIND_BEFORE.exec(lineBefore(text, nameStart, 12))?.[0] : "";
-  const name = (kind ?? "") + written.replace(/^-+(?:D(?=[a-z]))?/, "");
-  const strength = strengthOf(name);
+  const { name, written, start: nameStart } = nameAt(text, match);
+  const kind = name.includes(" ");
+  const vouched = /^key$/i.test(name) && BESIDE_KEY.test(text.slice(Math.max(0, nameStart - 400), nameStart));
+  const strength = vouched ? "token" : strengthOf(name);
   if (!strength) return;
   const join = JOIN_NAMES[match.findIndex((group, index) => index > 1 && group !== undefined) - 2] as Join;
   const at = match.index + match[0].length;
   const located = valueAt(text, at);
   if (!located) return;
   const lead = text[nameStart - 1] ?? "";
-  if (text.endsWith("type ", nameStart)) return;
+  // A type, an image and its tag, or the checksum of a secret
+  if (
+    text.endsWith("type ", nameStart) ||
+    (lead === "/" && /:$|^secret: $/.test(match[0]) && isHashOrId(located.value))
+  )
+    return;
+  // A lockfile lists each package's checksum by its name.
+  if (/^[\da-f]{40}$/.test(located.value) && match[0].endsWith(": "))
+    if (/[a-z]-?auth$/i.test(name) || text.slice(Math.max(0, nameStart - 2000), nameStart).includes("SPEC CHECKSUMS"))
+      return;
   const flag = /^--[a-z]/i.test(written) || (written.startsWith("-") && lead === " ");
   let { start, value, quoted } = located;
   if (join === "element")
@@ -80,20 +61,24 @@ function read(match: RegExpExecArray, text: string, found: Span[]): void {
   else if (!quoted) {
     if (lead === "{" && text[nameStart - 2] === "$") value = /^[-=]?([^}]*)/.exec(value)?.[1] ?? "";
     if (lead === "{" && /^[-=]/.test(located.value)) start++;
-    if (lead === "?" || lead === "&") value = value.replace(/(?:[&#]|\)\]).*/, "");
+    if (lead === "?" || lead === "&") value = value.replace(/(?:&|#[A-Za-z]*(?:$|[=/])|\)\]).*/, "");
     value = value.replace(/[;&,][A-Za-z_][\w ]*=.*|,[A-Za-z_]{2,}:.*|<\/.*/, "").replace(/[;,\\]+$/, "");
-    if (lead === ";") value = /^\{[^}]*\}/.exec(value)?.[0] ?? value.replace(/;.*/, "");
-    if (!/[({[]/.test(value)) value = value.replace(/[)}\]]+[;,.:{]?$/, "");
+    if (lead === ";" && value.startsWith("{")) {
+      // ODBC quotes a value in braces.
+      value = /^\{(.*?)\}(?:;|$)/.exec(text.slice(start++, start + 200).split(/[\r\n"]/)[0] as string)?.[1] ?? "";
+      quoted = /[\d-]/.test(value);
+    } else if (lead === ";") value = value.replace(/;.*/, "");
+    if (!quoted && !/[({[]/.test(value)) value = value.replace(/[)}\]]+[;,.:{]?$/, "");
   }
   const rest = text.slice(start + value.length + (quoted ? 1 : 0), start + value.length + 12);
   if (join === "space" && !flag) {
     const setting = SPACED_SETTING.test(lineBefore(text, nameStart, 48)) && /^[ \t]*(?:$|[\r\n;|"\x01])/.test(rest);
     const specific =
-      /^(?:requirepass|masterauth)$/.test(name) ||
+      /^(?:requirepass|masterauth|rootpw|bindpw|_password)$/.test(name) ||
       (/[_-]|[a-z][A-Z]/.test(name) && (quoted || (/[_-]/.test(name) && !/^[a-z]{1,9}$/.test(value))));
     if (
-      !(setting && (specific || looksLikePassword(value))) &&
-      !(looksRandom(value) && value.length >= 20 && strength !== "weak" && !isHashOrId(value))
+      !(setting && (specific || looksLikePassword(value) || isPassphrase(value))) &&
+      !(looksRandom(value) && value.length >= 20 && strength !== "weak" && !isHashOrId(value.replace(/^\(|\)$/g, "")))
     )
       return;
   }
@@ -103,19 +88,22 @@ function read(match: RegExpExecArray, text: string, found: Span[]): void {
     (value.startsWith("-") || (!quoted && /^(?:flag|option|argument|parameter|switch|[A-Z_]+|[a-z]{1,5})$/.test(value)))
   )
     return;
-  const tight = flag || (join === "assignment" && /^[^ \t:]*=$/.test(match[0]));
+  const tight = flag || text.endsWith("${", nameStart) || (join === "assignment" && /^[^ \t:]*=$/.test(match[0]));
   const colon = /: +$/.test(match[0]);
   const named = strength === "password" ? "password" : "secret";
   if (
     isSecret({ value, name, strength, join: join === "space" && kind ? "literal" : join, quoted, tight, colon, rest })
   ) {
     found.push({ start, end: endOf(text, { start, value, quoted }), class: named });
+    // A plan, a log or a word diff gives the new value after the old one.
+    const next = quoted && /^(?: [-=]> |-\]\{\+)./.test(rest) ? valueAt(text, start + value.length + 5) : undefined;
+    if (next?.quoted && !isStandIn(next.value)) found.push({ start: next.start, end: endOf(text, next), class: named });
   }
-  if (strength === "password" && join === "assignment" && !quoted && /^[a-z]{3,12}$/.test(value)) {
-    MORE_WORDS.lastIndex = start + value.length;
-    const more = MORE_WORDS.exec(text)?.[0];
-    if (more && !FILLER.test(value + more) && SPACED_SETTING.test(lineBefore(text, nameStart, 48)))
-      found.push({ start, end: start + value.length + more.length, class: named });
+  if (strength !== "weak" && (join === "assignment" || join === "block") && !quoted) {
+    WORDS.lastIndex = start;
+    const words = WORDS.exec(text)?.[0];
+    if (words && (strength !== "token" || tight) && isPassphrase(words))
+      found.push({ start, end: start + words.length, class: named });
   }
 }
 
@@ -123,11 +111,7 @@ function read(match: RegExpExecArray, text: string, found: Span[]): void {
 export const assignments: Rule[] = [
   {
     triggers: KEYWORDS,
-    pattern: new RegExp(
-      // The lookahead keeps out words that only contain a keyword, and most sentences, before any script runs.
-      `(?!auth(?:or|ent)|pass(?:e[ds]|ing)|sign(?!at|ing)|ping|side|key[bwf]|tokeni|sess(?!(?:ion)?[_-]?id))((?:${KEYWORDS.join("|")})(?:[\\w-]{0,40}|\\.value))(?![\\w-])(?:${JOINS.map((join) => `(${join})`).join("|")})(?=\\S{3})`,
-      "iy",
-    ),
+    pattern: new RegExp(`${SECRET_WORD}(?:${JOINS.map((join) => `(${join})`).join("|")})(?=\\S{3}|\x03)`, "iy"),
     read,
   },
 ];

@@ -1,9 +1,16 @@
 import { lineBefore, type Rule, type Span } from "../rule";
+import { isSurelyPassword, looksLikeKey, mayBePassword } from "./passwords";
 import { endOf, valueAt } from "./value-at";
-import { isPathOrUrl, isStandIn } from "./values";
+import { isHashOrId, isPathOrUrl, isStandIn } from "./values";
 
 /** The value after `lead`, where `program` stands earlier on the line. `pick` finds the password inside it. */
-function argument(triggers: string[], lead: RegExp, program: RegExp, pick = /^()(.+)/): Rule {
+function argument(
+  triggers: string[],
+  lead: RegExp,
+  program: RegExp,
+  pick = /^()(.+)/,
+  accept = (_value: string): boolean => true,
+): Rule {
   return {
     triggers,
     pattern: lead,
@@ -16,6 +23,7 @@ function argument(triggers: string[], lead: RegExp, program: RegExp, pick = /^()
       if (
         !located ||
         value.length < 3 ||
+        !accept(value) ||
         isStandIn(value) ||
         isPathOrUrl(value) ||
         (value[0] === "-" && !located.quoted)
@@ -29,6 +37,7 @@ function argument(triggers: string[], lead: RegExp, program: RegExp, pick = /^()
 
 const after = (programs: string): RegExp => new RegExp(`\\b(?:${programs})\\b[^|;&]*$`);
 const ANYWHERE = /^/;
+const isChosenOrRandom = (value: string): boolean => isSurelyPassword(value) && !isHashOrId(value);
 
 /** Passwords that only their place in a command gives away. Flags that name a secret are read as assignments. */
 export const commands: Rule[] = [
@@ -38,14 +47,69 @@ export const commands: Rule[] = [
     [" -p "],
     / -p (?!\d{1,5}(?::\d+)?\s)/y,
     after(
-      "login|mongo(?:sh|dump|restore|export|import)?|cqlsh|cypher-shell|useradd|xfreerdp|(?:unlock|create)-keychain|rabbitmqadmin|crackmapexec|nxc|evil-winrm|arangosh|couchbase-cli",
+      "login|mongo(?:sh|dump|restore|export|import)?|cqlsh|cypher-shell|useradd|xfreerdp|(?:unlock|create)-keychain|rabbitmqadmin|ncftp\\w*|crackmapexec|nxc|evil-winrm|arangosh|couchbase-cli",
     ),
   ),
   argument(
     [" -p "],
     / -P /y,
-    after("sqlcmd|bcp|osql|zip|unzip|mosquitto_[ps]ub|ipmitool|ssh-keygen|isql|tsql|security import"),
+    after("sqlcmd|bcp|osql|zip|unzip|mosquitto_[ps]ub|ipmitool|ssh-keygen|isql|tsql|security import|pk12util"),
   ),
+  // Whatever the program
+  argument(
+    [" -p ", " /p ", " /p:", " -w "],
+    / [-/][pPW][ :]/y,
+    /^(?!.*\b(?:mkdir|cp|install|cargo|git)\b)/,
+    undefined,
+    isChosenOrRandom,
+  ),
+  argument(
+    [" -p "],
+    / -p /y,
+    /(?<!(?:mysql|mariadb).*) -(?:u|U|-user(?:name)?)[ =]\S+[^|;&]*$/,
+    undefined,
+    (value) => mayBePassword(value) && !/^[\d:.]+$/.test(value),
+  ),
+  argument([" /p:", " /p "], / \/p[: ]/y, / \/u[: ]|signtool/),
+  argument(
+    [" -k ", " -t "],
+    / -[kt] /y,
+    /\b(?:push|publish|upload|auth|login|codecov|register)\b[^|;&]*$/,
+    undefined,
+    looksLikeKey,
+  ),
+  argument(["cargo login ", "authtoken "], /(?:cargo login|authtoken) /y, ANYWHERE, undefined, looksLikeKey),
+  argument([" -u "], / -u /y, after("curl"), /^()(.+)(?=:$)/, looksLikeKey),
+  argument([" -a ", " -x ", " -c "], / -[AXc] /y, after("snmp\\w+"), undefined, mayBePassword),
+  argument([" community "], / community /y, after("snmp-server"), undefined, mayBePassword),
+  argument([" /user:"], / \/user:\S{1,80} (?![/*])/iy, /\bnet use\b/i),
+  argument(["mosquitto_passwd "], /mosquitto_passwd (?:-c )?-b (?:\S{1,200} ){2}/y, ANYWHERE),
+  argument(["--from-literal"], /--from-literal[= ]/y, after("create secret"), /^([^=]+=)(.+)$/, mayBePassword),
+  argument(
+    ["echo ", "printf "],
+    /(?:echo|printf) (?:-n )?(?=[^|\n]{3,300}\| ?base64(?! -[dD-]))/y,
+    ANYWHERE,
+    /^([\w.@-]+:)(\S+)$/,
+    mayBePassword,
+  ),
+  argument(
+    ["btoa(", "buffer.from(", "b00encode("],
+    /(?:btoa|Buffer\.from|b64encode)\((?=b?["'`\x01])/y,
+    ANYWHERE,
+    /^([\w.@-]+:)(\S+)$/,
+    mayBePassword,
+  ),
+  argument(
+    [" secret ", " password "],
+    / (?:secret|password) (?:\d )?/y,
+    /(?:^|\W)(?:enable|username \S+(?: privilege \d+)?)$/,
+    undefined,
+    mayBePassword,
+  ),
+  argument([" on >"], / on >/y, /\b(?:set)?user \S+$/i),
+  argument([" -u "], / -u /y, after("lftp"), /^([^,]+,)(.+)$/),
+  argument(["mc alias set ", "mc config host add "], /mc (?:alias set|config host add) (?:\S{1,200} ){3}/y, ANYWHERE),
+  argument(["stats auth "], /stats auth /y, ANYWHERE, /^([^:]+:)(.+)$/),
   argument([" -n "], / -N /y, after("ssh-keygen")),
   argument([" -a "], / -a /y, after("redis-cli|valkey-cli|redis-benchmark")),
   argument([" -w "], / -w /y, after("ldap[a-z]+|add-(?:generic|internet)-password")),

@@ -48,11 +48,16 @@ export const keys: Rule[] = [
     ["private-lines:"],
     /Private-Lines: \d{1,3}\r?\n((?:[^\n]{0,12}[A-Za-z0-9+/=]{4,80}\r?\n){1,200}(?:[^\n]{0,12}Private-MAC: \w{1,128})?)/y,
   ),
+  tailRule(
+    "private-key",
+    ["<p>", "<q>", "<d>", "<dp>", "<dq>", "<inverseq>"],
+    /<(?:[PQD]|D[PQ]|InverseQ)>([A-Za-z0-9+/]{40,2048}={0,2})(?=<)/y,
+  ),
   tailRule("private-key", ["age-secret-key-"], /AGE-SECRET-KEY-1[0-9A-Z]{50,70}/y),
   tailRule("private-key", ["b3BlbnNzaC1rZXktdjE"], /b3BlbnNzaC1rZXktdjE[A-Za-z0-9+/=]{20,16384}/y),
   tailRule(
     "jwt",
-    ["eyj"],
-    /(?<![A-Za-z0-9]|eyJ[\w-]{0,64})eyJ[\w-]{8,4096}={0,2}\.(?:[\w-]{2,16384}={0,2}|(?=\.))\.[\w-]{0,4096}(?:\.[\w-]{8,16384}\.[\w-]{8,128})?/y,
+    ["eyj", "eyai", "ewog", "ewoj", "ew0k"],
+    /(?<![A-Za-z0-9]|eyJ[\w-]{0,64})e(?:yJ|yAi|wo[gJ]|w0K)[\w-]{8,4096}={0,2}\.(?:[\w-]{2,16384}={0,2}|(?=\.))\.[\w-]{0,4096}(?:\.[\w-]{8,16384}\.[\w-]{8,128})?/y,
   ),
 ];

@@ -38,7 +38,8 @@ function isPublicV4(value: string, match: RegExpExecArray): boolean {
   const suffix = /(?:[A-Za-z]\/|[a-z]-)$/.test(before) && /^1?\d\.|\.0\./.test(value);
   // Four small numbers are a version far more often than an address, unless the line says otherwise.
   const small =
-    /^\d\.\d{1,2}\.\d{1,2}\.\d{1,2}$/.test(value) && !/\bip|addr|host|from|ssh|ping|server|\/\/|@/i.test(before);
+    /^\d\.\d{1,2}\.\d{1,2}\.\d{1,2}$/.test(value) &&
+    (!/\bip|addr|host|from|ssh|ping|server|\/\/|@/i.test(before) || /grad|updat|bump|migrat/i.test(before));
   return (
     !version &&
     !suffix &&
@@ -59,10 +60,10 @@ function isCard(value: string): boolean {
 }
 
 function readIban(match: RegExpExecArray, _text: string, found: Span[]): void {
-  const length = IBAN_LENGTHS.get(match[0].slice(0, 2)) ?? 0;
-  const written = new RegExp(`^(?: ?[A-Z0-9]){${length}}(?![A-Za-z0-9])`).exec(match[0])?.[0];
-  if (!written) return;
-  const compact = written.replaceAll(" ", "");
+  const length = IBAN_LENGTHS.get(match[0].slice(0, 2).toUpperCase()) ?? 0;
+  const written = new RegExp(`^(?:[ -]?[A-Z0-9]){${length}}(?![A-Z0-9])`, "i").exec(match[0])?.[0];
+  if (!written || /^[\da-f-]*[a-f][\da-f-]*$/.test(written.slice(2))) return;
+  const compact = written.replace(/[ -]/g, "");
   let remainder = 0;
   for (const letter of compact.slice(4) + compact.slice(0, 4))
     remainder = Number(`${remainder}${Number.parseInt(letter, 36)}`) % 97;
@@ -73,7 +74,9 @@ function readEmail(match: RegExpExecArray, text: string, found: Span[]): void {
   const [rest, written = "", domain = ""] = match;
   const mailbox = written.replace(/^[.+%-]+/, "");
   const start = match.index - mailbox.length;
-  const login = /(?:\/\/(?:[^\s/]*:)?|\b(?:ssh|scp|sftp|rsync) (?:\S+ ){0,4})$/.test(lineBefore(text, start, 80));
+  const login = /(?:\/\/(?:[^\s/]*:)?|\b(?:ssh|scp|sftp|rsync) (?:-\S+ (?:[^\s-]\S* )?|\S*[./]\S* ){0,4})$/.test(
+    lineBefore(text, start, 80),
+  );
   if (
     mailbox &&
     !login &&
@@ -107,7 +110,7 @@ export const personal: Rule[] = [
   ),
   {
     triggers: [...IBAN_LENGTHS.keys()].map((country) => `${country}00`),
-    pattern: /(?<![\w+/])[A-Z]{2}\d\d(?: ?[A-Z0-9]){11,30}/y,
+    pattern: /(?<![\w+])[A-Z]{2}\d\d(?:[ -]?[A-Z0-9]){11,30}/iy,
     read: readIban,
   },
   tailRule(
@@ -134,8 +137,8 @@ export const personal: Rule[] = [
   ),
   tailRule(
     "phone",
-    ["phone", "mobile", "tel", "cell", "fax", "call ", "whatsapp"],
-    /(?:phone|mobile|(?<![a-z])(?:tel|cell|fax)|call (?:me|him|her|us|them)|whatsapp)(?:[_ ]?(?:number|no|num))?(?: (?:is|on|at))?["'\x01]?[ :=.>]{1,4}["'\x01]?(\(?\d[\d ().-]{6,18}\d)(?!\w)/iy,
+    ["phone", "mobile", "tel", "cell", "fax", "call ", "whatsapp", "msisdn"],
+    /(?:phone|mobile|(?<![a-z])(?:tel|cell|fax)|call (?:me|him|her|us|them)|whatsapp|msisdn)(?:[_ ]?(?:number|no|num))?(?: (?:is|on|at))?["'\x01]?[ :=.>]{1,4}["'\x01]?(\(?\d[\d ().-]{6,18}\d)(?!\w)/iy,
     digitsBetween(8, 15),
   ),
   tailRule(
@@ -166,6 +169,14 @@ export const personal: Rule[] = [
     /(?<!\w|\b[0-9a-f]{1,4}:|::)2[04-8ac][0-9a-f]{2}(?::[0-9a-f]{0,4}){2,7}(?![\w:])/iy,
     (value) => isIPv6(value) && !/^2001:0?db8:|^\w+(?::\w+)?::$/i.test(value),
   ),
+  // As tcpdump writes it, with its port
+  tailRule(
+    "ip-address",
+    ["ip 0", "> 0"],
+    /(?:IP|>) (\d{1,3}(?:\.\d{1,3}){3})(?=\.(?:\d{1,5}|[a-z]{3,8})(?: >|:))/y,
+    isPublicV4,
+  ),
+  tailRule("ip-address", ["ec0-0"], /ec2-(\d{1,3}(?:-\d{1,3}){3})(?=\.)/y),
   // A home path as agents flatten it into a folder's name
   tailRule(
     "user-name",
@@ -176,7 +187,7 @@ export const personal: Rule[] = [
   tailRule(
     "user-name",
     ["/home/", "/users/", "\\users\\", "\\home\\"],
-    /(?:(?<![\w.}](?<!\/mnt\/[a-z]|\/[a-z]|\/var|\/export|-[IL]))\/(?:home|Users)\/|(?<=wsl[\w$.\\-]{2,40})\\home\\|(?<=:)[\\/][Uu]sers[\\/])((?<=\\)[A-Z][a-z]{1,20} [A-Z][a-z]{1,20}(?=\\)|[A-Za-z\xc0-\xff](?:[\w.\xc0-\xff-]{0,38}[\w\xc0-\xff])?)/y,
+    /(?:(?<![\w.}](?<!\/mnt\/[a-z]|\/[a-z]|\/var|\/export|\/Data|_mnt|\/host|-[IL]))\/(?:home|Users)\/|(?<=wsl[\w$.\\-]{2,40})\\home\\|(?<=:)[\\/][Uu]sers[\\/])((?<=\\)[A-Z][a-z]{1,20} [A-Z][a-z]{1,20}(?=\\)|[A-Za-z\xc0-\xff](?:[\w.\xc0-\xff-]{0,38}[\w\xc0-\xff])?)/y,
     (value) => !SHARED_ACCOUNTS.test(value) && !/\.(?:html|[jt]sx?|php|vue)$/.test(value),
   ),
 ];

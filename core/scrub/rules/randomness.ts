@@ -18,6 +18,7 @@ export function looksRandom(whole: string): boolean {
   if (whole.length < 12 || /\s/.test(whole)) return false;
   const value = whole.slice(0, SAMPLE);
   if (/^[0-9a-f-]+$/i.test(value)) return /\d/.test(value) && /[a-f]/i.test(value);
+  if (/^[A-Za-z][a-z]{2,}(?:[A-Z][a-z]{3,}){2,}$/.test(value)) return false;
   let [counted, changes, pairs, odd] = [0, 0, 0, 0];
   for (let at = 1; at < value.length; at++) {
     const first = value.charCodeAt(at - 1);

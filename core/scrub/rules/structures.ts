@@ -1,6 +1,8 @@
 import { BREAK, GUTTER, lineBefore, type Rule, type Span, tailRule } from "../rule";
 import { strengthOf } from "./names";
-import { isPathOrUrl, isStandIn, looksLikePassword, looksRandom } from "./values";
+import { mayBePassword } from "./passwords";
+import { placed } from "./placed";
+import { isPathOrUrl, isStandIn, looksRandom } from "./values";
 
 const ENTRY = new RegExp(
   `\\r?\\n${GUTTER} {2,12}[\\w.-]{1,80}: {1,4}["'\x01]?([^\\s"'\x01\x02]{1,16384})["'\x01]?`,
@@ -19,7 +21,7 @@ function readSecretData(match: RegExpExecArray, text: string, found: Span[]): vo
   for (let rows = 0, entry = ENTRY.exec(text); entry && rows < MOST_ROWS; rows++, entry = ENTRY.exec(text)) {
     const value = entry[1] as string;
     const start = entry.index + entry[0].lastIndexOf(value);
-    const secret = match[1] ? looksLikePassword(value) : /^[A-Za-z0-9+/]{6,}={0,2}$/.test(value);
+    const secret = match[1] ? mayBePassword(value) : /^[A-Za-z0-9+/]{6,}={0,2}$/.test(value);
     if (secret && !isStandIn(value)) found.push({ start, end: start + value.length, class: "secret" });
   }
 }
@@ -40,7 +42,7 @@ function readColumn(match: RegExpExecArray, text: string, found: Span[]): void {
     const cells = line.split(separator);
     if (cells.length < headings.length || /(?:password|secret|token|key)\W*$/i.test(cells[column] as string)) return;
     const value = /^\s*["`\x01]?([^\s"`\x01]+)(?:["`\x01]|\s*$)/.exec(cells[column] as string)?.[1] ?? "";
-    if (!(strength === "password" ? looksLikePassword(value) : looksRandom(value)) || isPathOrUrl(value)) continue;
+    if (!(strength === "password" ? mayBePassword(value) : looksRandom(value)) || isPathOrUrl(value)) continue;
     const start =
       row.index + row[0].indexOf(value, row[0].length - line.length + cells.slice(0, column).join(separator).length);
     found.push({ start, end: start + value.length, class: strength === "password" ? "password" : "secret" });
@@ -64,37 +66,22 @@ const Q = "[\"'\x01\x02]";
 const INSIDE = "[^\\n\"'\x01\x02]";
 const written = (value: string): boolean => value.length >= 4 && !isStandIn(value) && !isPathOrUrl(value);
 
-/** Secrets whose name is not beside them: in a call, a block, a manifest or a table. */
+/** Secrets whose name is not beside them: in a pair, a block, a manifest or a table. */
 export const structures: Rule[] = [
-  // login("user", "…"), auth=("user", "…"), getConnection(url, "user", "…")
+  // auth=("user", "…")
   tailRule(
     "password",
-    [
-      "login(",
-      "auth(",
-      "auth=",
-      "auth =",
-      "auth:",
-      "credential(",
-      "credentials(",
-      "authenticate(",
-      "connection(",
-      "connect(",
-      "signin(",
-      "bind_s(",
-    ],
+    ["auth=", "auth =", "auth:"],
     new RegExp(
-      `(?:auth ?[=:] ?[([]|(?:login|auth|credentials?|authenticate|connection|connect|signin|bind_s)\\()(?:(?:[\\w.]{1,40}|${Q}${INSIDE}{1,200}${Q}), ?){1,2}${Q}(${INSIDE}{4,128})(?=${Q} ?[)\\],])`,
+      `auth ?[=:] ?[([](?:[\\w.]{1,40}|${Q}${INSIDE}{1,200}${Q}), ?${Q}(${INSIDE}{4,128})(?=${Q} ?[)\\],])`,
       "iy",
     ),
-    (value, match) =>
-      written(value) &&
-      (looksLikePassword(value) || (/^(?:auth\W|login)/i.test(match[0]) && /^[a-z-]{8,}$/.test(value))),
+    (value) => mayBePassword(value) || (written(value) && /^[a-z-]{8,}$/.test(value)),
   ),
-  tailRule(
-    "password",
-    ["bcrypt.hash", "hashpw(", "password_hash(", "hashpassword("],
-    new RegExp(`(?:bcrypt\\.hash(?:Sync)?|hashpw|password_hash|hashPassword)\\(b?${Q}(${INSIDE}{4,128})(?=${Q})`, "y"),
+  // Java's key stores take a password as characters.
+  placed(
+    [".tochararray("],
+    /\.toCharArray\(\)(?<=\.(?:load|init|getKey|store)\([^\n]{1,80}["\x01]([^"\x01\n]{4,80})["\x01]\.toCharArray\(\))/dy,
     written,
   ),
   {

@@ -42,9 +42,32 @@ export const urls: Rule[] = [
     /jdbc:oracle:\w{1,8}:\w{1,40}\/([^\s@"']{3,128})(?=@)/y,
     (value) => !isStandIn(value),
   ),
-  tailRule("url-credential", ["?code=", "&code="], /[?&]code=([\w.~%=/-]{20,2048})/y, looksRandom),
+  tailRule("url-credential", ["rtmp://", "rtmps://"], /rtmps?:\/\/[\w.:-]{3,100}\/\w{1,20}\/([\w-]{16,200})/y),
+  tailRule(
+    "url-credential",
+    ["connect("],
+    /connect\(["'\x01]\w{1,40}\/([^\s@"'\x01]{3,128})(?=@\w)/y,
+    (value) => !isStandIn(value),
+  ),
+  tailRule(
+    "url-credential",
+    ["?code=", "&code=", "?appid=", "&appid="],
+    /[?&](?:code|appid)=([\w.~%=/-]{20,2048})/y,
+    looksRandom,
+  ),
   webhook("hooks.slack.com/", "(?:services|workflows|triggers)/([\\w/]{20,200})"),
   webhook("/api/webhooks/", "\\d{15,22}/([\\w-]{40,100})"),
   webhook("webhook.office.com/", "webhookb2/([\\w@/-]{40,400})"),
+  webhook(".infura.io/", "(?:ws/)?v3/([\\da-f]{32})"),
+  webhook(".alchemy.com/", "v2/([\\w-]{20,64})"),
+  webhook(".quiknode.pro/", "([\\da-f]{32,64})"),
+  webhook("hc-ping.com/", "([\\w-]{20,40})"),
+  // A link that signs its holder in
+  tailRule(
+    "url-credential",
+    ["/reset", "password/", "/magic", "/invit"],
+    /(?:\/reset|password|\/magic-?link|\/invit(?:e|ation)s?)\/([\w-]{20,200})(?![\w.])/y,
+    (value) => looksRandom(value) && !/^[\da-f]{8}-/.test(value),
+  ),
   webhook("hooks.zapier.com/", "hooks/catch/(\\d{3,12}/\\w{5,20})"),
 ];

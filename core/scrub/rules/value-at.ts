@@ -8,7 +8,9 @@ export interface Located {
 
 /** A bare value is judged by this much of it. */
 const JUDGED = 160;
-const OPENING = new RegExp(`(?:[brfu@]|\\[ ?|(?:[A-Za-z_.:]{1,24}|\\[\\]byte)\\()?("""|[${QUOTES}])`, "y");
+const OPENING = new RegExp(`(?:[brfuN@]|\\[ ?|(?:[A-Za-z_.:]{1,24}|\\[\\]byte)\\()?("""|'''|\x01{3}|[${QUOTES}])`, "y");
+/** Strings as Lua, Perl and Ruby may write them. */
+const LONG_QUOTE = /(\[\[|(?:qq?|%q)[({])([^\s[\](){},]{5,200})(?=[\])}])/y;
 const BARE = new RegExp(`[^\\s${QUOTES}]{1,${JUDGED}}`, "y");
 const BEFORE_PLACEHOLDER = /^[^\x03=:/]{5,}[A-Za-z0-9!](?=\x03)/;
 const BARE_REST = new RegExp(`[^\\s${QUOTES}]{0,65536}`, "y");
@@ -31,6 +33,9 @@ export function valueAt(text: string, at: number): Located | undefined {
     if (/^[,;)}\]]/.test(window)) return undefined;
     at = start;
   }
+  LONG_QUOTE.lastIndex = at;
+  const long = LONG_QUOTE.exec(text);
+  if (long) return { start: at + (long[1] as string).length, value: long[2] as string, quoted: true };
   BARE.lastIndex = at;
   const bare = BARE.exec(text)?.[0];
   // A placeholder stuck to a value does not excuse it.

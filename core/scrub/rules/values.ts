@@ -10,16 +10,16 @@ const NOT_VALUES = words(
     "return if not and or the a an is in of to for from with required hidden masked redacted removed omitted include " +
     "omit same-origin same basic bearer digest auto default enabled disabled missing invalid incorrect expired todo tbd " +
     "fixme changeme change_me change-me changeit replaceme placeholder example dummy password passwd pass pwd secret token " +
-    "enable disable inherit credential credentials passphrase username key apikey value n/a na set read write always only error ok failed filtered sensitive encrypted hashed plain let var const",
+    "enable disable inherit credential credentials passphrase username key apikey value n/a na set read write always only error ok failed filtered sensitive encrypted hashed plain let var const passwort kennwort contraseña senha wachtwoord lösenord",
 );
 const COMMON = words(
   "admin root user test guest postgres mysql redis mongo oracle rabbitmq minio elastic docker local demo master " +
     "develop development production staging build data work code home main node app web api git dev 1234 12345 0000",
 );
 const REFERENCE =
-  /^(?:\$\{|\$\(|\$[A-Z_][A-Z0-9_]*$|\$[a-z_][A-Za-z_]*\d?(?:$|->|[.[:])|\$\d$|\{\{|\{[\w.:[\]'"() -]*\}$|#\{|%\w+%$|%[sdvq]$|%\(|%\{|<[^>]*>$|<%|<[A-Za-z_ -]+$|\[[A-Za-z_ :-]*\]$|\([A-Za-z ]+\)$|@\{|@[a-zA-Z_.]+@?$|:[a-zA-Z_]+$|__\w+__$|!(?:Ref|Sub|GetAtt|vault|secret|env)\b|ENC\[|(?:env|vault|op|ssm|secretref|file|arn):|(?:process|import\.meta)\.env|os\.(?:environ|getenv))/;
+  /^(?:\$\{|\$\(|\$[A-Z_][A-Z0-9_]*$|\$[a-z_][A-Za-z_]*\d?(?:$|->|[.[:])|\$\d$|\{\{|\{[\w.:[\]'"() -]*\}$|#\{|%\w+%$|%[sdvq]$|%\(|%\{|<[^>]*>$|<%|<[A-Za-z_ -]+$|\[[A-Za-z_ :-]*\]$|\([A-Za-z ]+\)$|@\{|@[a-zA-Z_.]+@?$|:[a-zA-Z_]+$|__\w+__$|!(?:Ref|Sub|GetAtt|vault|secret|env)\b|ENC\[|(?:env|vault|op|ssm|secretref|file|arn|npm|workspace):|(?:env|var|secret|ref|file)\(\w+\)$|@\w+(?:\.\w+)+\(|\[[a-z]\w*\(|(?:process|import\.meta)\.env|os\.(?:environ|getenv))/;
 const PLACEHOLDER_WORDS =
-  /(?:^|[^a-z])(?:your|insert|enter|paste|replace|change)[-_ ]?(?:me(?![\d!])|this|with|own|api|secret|pass|token|key|access|[a-z_-]*(?:key|token|secret|password)\b)|[-_ ](?:goes[-_ ])?here$|placeholder|^\D*redacted|x{5,}|\*{3,}|\.{3}|\x85|^(?:example|sample|dummy|fake|mock|my|some|test)[-_ ]?(?:[a-z]+[-_ ])?(?:api[-_]?key|key|token|secret|password)$/i;
+  /(?:^|[^a-z])(?:your|insert|enter|paste|replace|change)[-_ ]?(?:me(?![\d!])|this|with|own|api|secret|pass|token|key|access|[a-z_-]*(?:key|token|secret|password)\b)|[-_ ](?:goes[-_ ])?here$|placeholder|^DATA\+OMITTED$|^(?:generate|put|fill|add|set|use|choose|pick)[-_ ](?:an?|with|in|me|this|via|using|one|it)[-_ ]|^\D*redacted|x{5,}|\*{3,}|\.{3}|\x85|^(?:example|sample|dummy|fake|mock|my|some|test)[-_ ]?(?:[a-z]+[-_ ])?(?:api[-_]?key|key|token|secret|password)$/i;
 /** Terms that have digits in them and are nobody's password. */
 const TECHNICAL =
   /base-?(?:32|58|64)|sha-?(?:1|224|256|384|512)|md5|utf-?(?:8|16)|aes-?(?:128|256)|argon2|pbkdf2|oauth2|x509|ed25519|pkcs-?\d\d?|i18n|u?int(?:8|16|32|64)|(?:[-_]|(?<=[a-z]{4}))v\d$/i;
@@ -83,7 +83,9 @@ export function looksLikePassword(value: string): boolean {
     value.length < 5 ||
     isStandIn(value) ||
     isPathOrUrl(value) ||
-    /^[\w.]+\((?:.*\)|[a-z_.]*|\d+)$|\(\)|^\w+\.[\w.]+\(|^-|^v?\d+(?:\.\d+)+$/.test(value)
+    /^[\w.]+\((?:.*\)|[a-z_.]*|\d\d?|(?<![a-z]\d\w*\()\d+)$|\(\)|^\w+\.[\w.]+\(|^-|^v?\d+(?:\.\d+)+$|^\d:\d+\.\d|^O\(|^(?:[A-Z][a-z]+)+=$/.test(
+      value,
+    )
   )
     return false;
   if (

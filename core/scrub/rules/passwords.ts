@@ -1,0 +1,73 @@
+import { anyOf } from "./names";
+import { isCodeName, isPathOrUrl, isStandIn, looksLikePassword, looksRandom } from "./values";
+
+/** One of these makes a run of words a sentence, or a name for a secret. */
+const TELLTALE = anyOf(`
+  the your our their its you are was were has have had must should can cannot will would does did for not non and but
+  with without from into that this these than then too very when only all any out off per via use used please enter
+  characters some least minimum maximum today text good bad
+  pass passw\\w+ passphrase pwd secrets? tokens? keys? auth\\w* cred\\w+ hash\\w* login user\\w* invalid error`);
+/** The stuff of identifiers and messages. A passphrase may have some. */
+const WORKING = anyOf(`
+  \\w{3,}(?:ed|ing|ions?|ment|[ai]ble|ity|[st]ive|ly) api app client service admin account access session config
+  default local remote file name field form input value type data code text string test mock new old get set read write
+  reset change update create delete check confirm verify send request response id url http header body page button
+  label link policy rule length min max main prod dev cloud web site mail email system env store vault manage sign
+  public private current empty valid match show hide list item meter widget strength modal view manager handler provider server worker controller helper node json cache base host port path group role`);
+const ENGLISH_ENDING =
+  /(?:[^e]ed|ing|[ai]ble|[st]ive|[ea]n(?:t|ce|cy)|ous|ful|less|[cinrtum]al|ly|[oa]ry|[st]ion|ness|ity|ure|ism|[mrt]ic|ate|i[sz]e|ify|ward|where|self|[ait]tors?|[if]iers?)s?$/;
+const COMPOUND =
+  /pass|secret|token|(?<!mon|don|tur|hoc)key|cred|auth|crypt|user|name|text|code|case|base|data|time|file|script|host|word|check|manager|param|config|admin|login|some|every|other|through|there|board|white|space/;
+
+/** Three or more unrelated words, as in "maple-otter-banjo". */
+export function isPassphrase(value: string): boolean {
+  const separator = /^[A-Za-z][a-z]{2,11}([-_. ]|(?=[A-Z]))(?:[A-Za-z][a-z]{2,11}\1){1,10}[A-Za-z][a-z]{2,11}$/.exec(
+    value.slice(0, 160),
+  )?.[1];
+  if (separator === undefined || (separator === "" && /^[a-z]/.test(value))) return false;
+  const words = value.split(separator || /(?=[A-Z])/).map((word) => word.toLowerCase());
+  const working = words.filter((word) => WORKING.test(word));
+  return words.length >= 3 && !words.some((word) => TELLTALE.test(word)) && working.length * 2 < words.length;
+}
+
+/** Words run together, as in "mapleotter", which no sentence would have. */
+export const isCoinage = (value: string): boolean =>
+  /^[A-Za-z][a-z]{8,23}$/.test(value) && !ENGLISH_ENDING.test(value) && !COMPOUND.test(value.toLowerCase());
+
+/** For a place that is known to hold a password. */
+export const mayBePassword = (value: string): boolean =>
+  (looksLikePassword(value) && !/\s|^\/\W?[a-z/]+$/.test(value)) ||
+  ((isPassphrase(value) || isCoinage(value)) && !isStandIn(value));
+
+/** Made up by a machine, and long enough to be a key. */
+export const looksLikeKey = (value: string): boolean =>
+  value.length >= 16 &&
+  /^[\w+/=.~%|:-]+$/.test(value) &&
+  looksRandom(value) &&
+  !isStandIn(value) &&
+  !isPathOrUrl(value) &&
+  !/^sha\d+[-:]|^[\d:.TZ+-]+$/.test(value);
+
+/** Shaped as people shape passwords, and as little else is: a word with a number and a capital or a sign, or in leetspeak. */
+export const looksChosen = (value: string): boolean =>
+  (/^[!@#]?(?:[A-Z][a-z]{2,12}){1,2}(?:[!@#$_]?\d{3,4}[!@#$?]{0,2}|[!@#$]\d{1,2}|\d{1,2}[!@#$]{1,2})$/.test(value) ||
+    /^[A-Z][A-Za-z013457]{2,14}(?:[!@#$*(]|(?<=\d.*)_)(?:[A-Z][a-z]{2,12})?\d{2,4}[!@#$]?$/.test(value) ||
+    /^[a-z]{4,12}\d{2,4}[!@#$]{1,2}$/.test(value) ||
+    /^(?=.{8})(?=.*[g-z])(?=.*[A-Z!@#$])(?:[A-Za-z@$]{1,8}[013457]{1,2}){2,8}[A-Za-z]{0,8}\d{0,4}[!@#$?]?$/.test(
+      value,
+    )) &&
+  looksLikePassword(value) &&
+  !isCodeName(value) &&
+  !/^(?:Chrome|Firefox|Safari|Edge|Windows|Python|Ubuntu|Office|Error|Issue|Ticket|Release|Build|Version|Sprint)\d/.test(
+    value,
+  );
+
+/** So much like a password that it counts where a secret is only near. */
+export const isSurelyPassword = (value: string): boolean =>
+  looksChosen(value) ||
+  (looksLikePassword(value) &&
+    !isCodeName(value) &&
+    !/\s|@[\w-]+\.[a-z]|@\d+\.\d|^[A-Za-z_-]+=\w*$|^[\w-]+(?:[./:][\w-]+)+$/.test(value) &&
+    (looksRandom(value) ||
+      /^(?:[A-Z][a-z]{3,12}){1,2}\d\d$/.test(value) ||
+      (value.length >= 8 && [/[a-z]/, /[A-Z]/, /\d/, /[!@#$%^&*+~?=]/].every((kind) => kind.test(value)))));
