@@ -3,6 +3,7 @@ import { askIn, grant } from "./consent/decisions";
 import type { Device, SyncMemo } from "./consent/device";
 import { Drafts } from "./consent/drafts";
 import type { LogEvent } from "./consent/events";
+import { namedInEarlierLog } from "./consent/inspect";
 import type { Selection } from "./consent/payload";
 import { chosenSession, hasUnconfirmedClosing, type State, statusOf } from "./consent/state";
 import { DocketError, messageOf } from "./errors";
@@ -193,7 +194,7 @@ export class Machine {
       if (!session || statusOf(ask, hubNow) !== "waiting" || autoGrantRefusal(state, ask, device.now(), clockOffset))
         continue;
       try {
-        if (await this.holdsBack(session)) continue;
+        if ((await this.holdsBack(session)) || namedInEarlierLog(this.options.home, device.folder, session)) continue;
         const { digest, rows, damage } = await this.options.work.preview(await this.subject(session, ask.id));
         if (damage.length) continue;
         const ticked = rows.map(({ id }) => id);

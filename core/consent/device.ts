@@ -36,6 +36,8 @@ const NEVER_CHECKED: SyncMemo = {
 };
 
 export const isDiskFull = (error: unknown): boolean => codeOf(error) === "ENOSPC" || codeOf(error) === "EDQUOT";
+export const isUnwritable = (error: unknown): boolean =>
+  isDiskFull(error) || ["EROFS", "EIO", "EACCES", "EPERM"].includes(codeOf(error) ?? "");
 
 export async function readMemo(folder: string): Promise<SyncMemo> {
   return { ...NEVER_CHECKED, ...obj(parsed(await readFile(join(folder, MEMO_FILE), "utf8").catch(() => ""))) };
@@ -108,9 +110,9 @@ export class Device {
         await this.record(decide);
         return;
       } catch (error) {
-        if (!isDiskFull(error)) throw error;
+        if (!isUnwritable(error)) throw error;
         if (lastTry) this.unrecorded.push(...decide(await this.state()));
-        else await this.log.spendReserve();
+        else if (isDiskFull(error)) await this.log.spendReserve();
       }
     }
   }

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import type { SessionKey } from "../sessions/model";
 import { verifiedEntries } from "./chain";
 import { assertUncut, readMemo, type SyncMemo } from "./device";
 import { LOG_FILE } from "./log";
@@ -12,6 +13,14 @@ export function deviceFolders(home: string): string[] {
         .filter((entry) => entry.isDirectory())
         .map(({ name }) => join(devices, name))
     : [];
+}
+
+/** Whether a session came up before this machine was last linked. The answer holds for a damaged log too. */
+export function namedInEarlierLog(home: string, current: string, { id }: SessionKey): boolean {
+  return deviceFolders(home)
+    .filter((folder) => folder !== current)
+    .map((folder) => join(folder, LOG_FILE))
+    .some((log) => existsSync(log) && readFileSync(log).includes(JSON.stringify(id)));
 }
 
 /** Reads a device's log with no key, and so with no way to add to it. Every signature is checked. */

@@ -93,7 +93,7 @@ function apply(state: State, { seq, at, event }: Pick<Entry, "seq" | "at" | "eve
   if (!state.delegation) state.autoGrant = undefined;
 }
 
-/** `unrecorded` holds revokes that a full disk kept out of the log. They count all the same. */
+/** `unrecorded` holds revokes that a full or failing disk kept out of the log. They count all the same. */
 export function reduce(entries: readonly Entry[], unrecorded: readonly LogEvent[] = []): State {
   const { seq, hash, at } = entries.at(-1) as Entry;
   const state: State = {

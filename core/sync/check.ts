@@ -1,17 +1,17 @@
-import { assertUncut, type Device, holds, isDiskFull, type SyncMemo } from "../consent/device";
+import { assertUncut, type Device, holds, isUnwritable, type SyncMemo } from "../consent/device";
 import type { Grant, LogEvent, RevokeCause } from "../consent/events";
 import type { AskRecord, State } from "../consent/state";
 import type { SyncReply } from "../protocol/wire";
 import { type HubClient, HubError } from "./hub-client";
 import { eventsForAsk, eventsForReply, requestFor } from "./reconcile";
 
-/** Records the hub's word. On a full disk, its word that something closed still gets through. */
+/** Records the hub's word. If the disk takes no writes, its word that something closed still gets through. */
 async function recordReply(device: Device, decide: (state: State) => LogEvent[]): Promise<LogEvent[]> {
   if (!device.hasUnrecorded && decide(await device.state()).length === 0) return [];
   try {
     return await device.record(decide);
   } catch (error) {
-    if (isDiskFull(error))
+    if (isUnwritable(error))
       await device.recordClosing((state) => decide(state).filter((event) => event.type === "confirmed"));
     throw error;
   }

@@ -72,7 +72,7 @@ export function linkView(snapshot: Snapshot, machine: Machine): Link {
     warnings.push(`The last check failed. ${failure} Your decisions are saved, and Docket will try again.`);
   if (snapshot.unrecorded)
     warnings.push(
-      "The disk is full, so your last decision is not in the log yet. Keep this window open until the hub has confirmed it, and free some space.",
+      "The disk is full or cannot be written to, so your last decision is not in the log yet. Keep this window open until the hub has confirmed it.",
     );
   const cut = state.cuts.findLast(({ at }) => at > Date.now() - 7 * DAY);
   if (cut)

@@ -76,6 +76,15 @@ test.each([
   expect(await incident()).toBe("waiting");
 });
 
+test("it skips a session that was denied before the machine was linked again", async () => {
+  const { laptop, incident } = await start(false);
+  await deny(laptop.device, await laptop.asked(), "No");
+  await laptop.machine.unlink();
+  await laptop.link();
+  await setSwitch(laptop.device, "auto-grant", true);
+  expect(await incident()).toBe("waiting");
+});
+
 test("it skips a commit by someone else", async () => {
   const { incident } = await start();
   expect(await incident("critical", "--author", "Other <other@example.com>")).toBe("waiting");

@@ -191,6 +191,8 @@ describe("a full disk", () => {
     ["with the reserve to spend", { free: 0, reclaims: true }, false],
     ["when another program takes the reserve's room", { free: 0 }, true],
     ["with room for half an entry", { free: 150 }, true],
+    ["nor does a read-only one", { free: 0, code: "EROFS" }, true],
+    ["nor does a failing one", { free: 150, code: "EIO" }, true],
   ])("does not block a revoke, %s", async (_name, disk, unrecorded) => {
     const { team, laptop, run, granted, restart, expectAgreement } = await start();
     const askId = await granted();

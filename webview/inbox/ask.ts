@@ -25,6 +25,7 @@ export class AskDetail extends InboxElement {
   @property({ attribute: false }) ask!: AskView;
   @property({ attribute: false }) link!: Extract<Link, { kind: "linked" }>;
   @property({ attribute: false }) review!: Review;
+  @property({ attribute: false }) practice = false;
 
   override render(): TemplateResult {
     const { ask } = this;
@@ -56,6 +57,7 @@ export class AskDetail extends InboxElement {
     const session = sessions[chosen ?? -1];
     const choose = (index: number | null): Promise<void> => this.act({ type: "choose", askId: id, chosen: index });
     if (sessions.length === 0) return html`None on this machine`;
+    if (!session && !waiting) return html`You disputed the attribution`;
     return html`<details>
       <summary>${session ? `${session.label}, ${session.confidence} confidence` : "You disputed the attribution"}${sessions.length > 1 ? ` (${sessions.length} sessions contributed)` : ""}</summary>
       ${sessions.map(
@@ -78,7 +80,7 @@ export class AskDetail extends InboxElement {
       ${banner(["sending", "denying", "revoking"].includes(status) ? "warning" : "info", explanation)}
       <div class="actions">
         ${status === "granted" || status === "sending" ? html`<button class="primary" ?disabled=${this.busy} @click=${() => this.act({ type: "revoke", askId: id })}>Revoke</button>` : nothing}
-        ${status === "revoking" ? html`<button class="secondary" @click=${() => this.request({ type: "command", name: "openHub" })}>Revoke on the Hub</button>` : nothing}
+        ${status === "revoking" && !this.practice ? html`<button class="secondary" @click=${() => this.request({ type: "command", name: "openHub" })}>Revoke on the Hub</button>` : nothing}
       </div>
       ${denial ? html`<h2>Your reason</h2><blockquote>${denial}</blockquote>` : nothing}
       ${

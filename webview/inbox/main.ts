@@ -73,7 +73,7 @@ export class Inbox extends InboxElement {
     return html`<main>
       ${practice ? banner("info", "This is practice with sample data. The team is imagined, and nothing leaves this machine.") : nothing}
       ${link.warnings.map((warning) => banner("warning", warning))}
-      ${current ? keyed(current.id, html`<docket-ask .ask=${current} .link=${link} .review=${this.review}></docket-ask>`) : empty}
+      ${current ? keyed(current.id, html`<docket-ask .ask=${current} .link=${link} .practice=${practice} .review=${this.review}></docket-ask>`) : empty}
       ${others.length ? html`<h2>${current ? "Other requests" : "History"}</h2><ul class="history">${others.map((each) => this.historyRow(each))}</ul>` : nothing}
       <footer>
         <h2>Standing decisions on this machine</h2>

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { basename } from "node:path";
 
-/** What this process is to do and suffer. `dieAt` counts steps from 1. `free` is the room on the disk, in bytes. */
+/** What this process is to do and suffer. `dieAt` counts steps from 1. `free` is the room on the disk, in bytes, and `code` the error past it. */
 export const plan = JSON.parse(process.argv[2]);
 
 const { writeSync, writeFileSync, statSync, existsSync } = fs;
@@ -19,7 +19,7 @@ export function die(step) {
 
 export const step = (name) => isFatal() && die(name);
 
-const full = () => Object.assign(new Error("ENOSPC: no space left on device"), { code: "ENOSPC" });
+const full = () => Object.assign(new Error("The disk refused the write."), { code: plan.code ?? "ENOSPC" });
 const nameOf = (path) => basename(String(path)).replace(/[0-9a-f]{24}/, "copy");
 
 /** How much of a write lands. As on a real disk, a write that partly fits is short, and only the next one fails. */
