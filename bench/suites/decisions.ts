@@ -32,6 +32,8 @@ export async function run({ seed, env, row }: Bench): Promise<void> {
     const imported = await timed(1, () =>
       client.connection.sendRequest("docket/import", { text: JSON.stringify({ decisions }) }),
     );
+    // New records make the server ask the editor to fetch its lenses again.
+    const loaded = await timed(1, () => client.ask("codeLens", URI));
     const hover = (line: number, character: number): Promise<number> =>
       timed(21, () => client.ask("hover", URI, { position: { line, character } }));
     const hovers = `${ms(await hover(5, 3))}, ${ms(await hover(4, 20))}`;
@@ -43,6 +45,7 @@ export async function run({ seed, env, row }: Bench): Promise<void> {
     const [first, later] = [await timed(1, whatIf), await timed(21, whatIf)];
     const input = `${count} records`;
     row("Hover on a rule, on a name (LSP)", input, hovers);
+    row("Lenses after new records, which loads them", input, ms(loaded));
     row("Edit to what-if: usual, first after new records", input, `${ms(later)}, ${ms(first)}`);
     row(
       "A history page; the import",

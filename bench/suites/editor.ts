@@ -99,11 +99,7 @@ export async function run({ seed, folder, env, row }: Bench): Promise<void> {
   await barePage.close();
   await bare.stop();
 
-  await page
-    .locator(".activitybar")
-    .getByRole("tab", { name: /^Docket/ })
-    .click();
-  await page.getByRole("button", { name: "Sessions Section" }).click();
+  await editor.command("Docket: Focus on Sessions View");
   await page.getByRole("treeitem", { name: "/work/bench" }).click();
   await editor.command("Docket: Open Inbox");
   await editor.view.getByText("Nobody has asked").waitFor();

@@ -51,8 +51,10 @@ export function whatIf(requests: readonly Request[], saved: Judge, edited: Judge
   const effects: Effect[] = [];
   for (const request of requests) {
     const { decision } = request;
-    const [before, after] = [replay(saved, request), replay(edited, request)];
+    const after = replay(edited, request);
     const wasAllowed = decision.state === "allow";
+    if (after !== "unknown" && (after === "allow") === wasAllowed) continue;
+    const before = replay(saved, request);
     if (after === "unknown") {
       if (before !== "unknown" || unknowable(saved, request) !== unknowable(edited, request))
         effects.push({
@@ -61,10 +63,8 @@ export function whatIf(requests: readonly Request[], saved: Judge, edited: Judge
           reason: "the record lacks the size, upload time or attestations that a rule needs",
         });
     } else if (after === "allow") {
-      if (before !== "allow" && !wasAllowed)
-        effects.push({ change: "allow", decision, reason: "no rule denies it now" });
-    } else if (typeof before === "string" && wasAllowed)
-      effects.push({ change: "deny", decision, reason: after.reason });
+      if (before !== "allow") effects.push({ change: "allow", decision, reason: "no rule denies it now" });
+    } else if (typeof before === "string") effects.push({ change: "deny", decision, reason: after.reason });
   }
   return effects;
 }

@@ -35,12 +35,14 @@ export class PolicyClient {
 
   static async start(context: vscode.ExtensionContext, policyFiles: vscode.DocumentFilter[]): Promise<PolicyClient> {
     const peryx = new PeryxConnection(context.secrets);
-    const initializationOptions: StartOptions = {
+    await peryx.source();
+    // Asked for again when the server restarts, by when the connection may be another.
+    const initializationOptions = (): StartOptions => ({
       docket: true,
       storage: join(docketHome(), "decisions"),
       capacity: setting("policy.retainedDecisions"),
-      source: await peryx.source(),
-    };
+      source: peryx.lastSource,
+    });
     const server = { module: context.asAbsolutePath("dist/language-server.js"), transport: TransportKind.ipc };
     const client = new LanguageClient("docket.policy", "Docket Policy", server, {
       documentSelector: [...policyFiles, ...DEPENDENCY_FILES] as DocumentSelector,

@@ -17,19 +17,22 @@ interface Stored {
 export class PeryxConnection {
   /** The server whose records this window's language server keeps. Every window shares the stored one. */
   private address: string | undefined;
+  /** What `source` last gave. */
+  lastSource: Source | null = null;
 
   constructor(private readonly secrets: vscode.SecretStorage) {}
 
   async source(): Promise<Source | null> {
     const stored = await this.stored();
     this.address ??= stored?.address;
-    return stored
+    this.lastSource = stored
       ? {
           origin: stored.address,
           routes: stored.credentials.flatMap(({ route }) => route ?? []),
           anyRoute: stored.credentials.some(({ route }) => !route),
         }
       : null;
+    return this.lastSource;
   }
 
   async fetch(query: Query): Promise<DecisionPage> {
@@ -56,6 +59,7 @@ export class PeryxConnection {
 
   async forget(): Promise<void> {
     await this.secrets.delete(SECRET);
+    this.lastSource = null;
   }
 
   private async stored(): Promise<Stored | undefined> {

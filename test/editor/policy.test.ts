@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { launchBrowser } from "../../scripts/tools/browser";
@@ -77,6 +78,15 @@ test("once connected, a hover shows the real server's record, in a policy and in
   await expect.poll(lines).toMatch(/4 denied[\s\S]*7 days/);
   await screenshot(editor.page, "policy-hover");
   await editor.openFile("requirements.txt");
+  await expect.poll(() => editor.hover("bad-pkg")).toContain("project-block-list");
+});
+
+test("a language server that crashes comes back with the connection that was made after its start", async () => {
+  const running = () => spawnSync("pgrep", ["-f", `${home}.*language-server.js`], { encoding: "utf8" }).stdout.trim();
+  const first = running();
+  expect(first).toMatch(/^\d+$/);
+  process.kill(Number(first), "SIGKILL");
+  await expect.poll(() => [first, ""].includes(running())).toBe(false);
   await expect.poll(() => editor.hover("bad-pkg")).toContain("project-block-list");
 });
 
