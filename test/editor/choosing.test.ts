@@ -66,7 +66,7 @@ test("where two sessions wrote a commit, the developer picks the one to send, or
   await view.getByRole("button", { name: "Grant 1 cycle" }).click();
   await view.getByText("can read it until").waitFor();
   const [granted] = /\/asks\/[\w-]+/.exec(await owner.visit(incident));
-  const transcript = await (await owner.request(`${granted}/transcript`)).text();
+  const transcript = await (await owner.request(`${granted}/transcript`, {})).text();
   expect(transcript).toContain("Add invoices");
   expect(transcript).not.toContain("shipping");
 

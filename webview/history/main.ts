@@ -88,12 +88,31 @@ export class HistoryView extends LitElement {
     const problem = this.failure || (history?.problem && `${history.problem} These records may be out of date.`);
     return html`<main>
       <h1>${predicted ? "Predicted changes" : "Recorded decisions"}</h1>
-      ${predicted ? html`<p class="quiet">${plural(history?.rows.length ?? 0, "recorded request")} would or might fare differently under the unsaved text. <button class="link" @click=${() => this.load([])}>Refresh</button></p>` : this.filters()}
+      ${
+        predicted
+          ? html`<p class="quiet">
+              ${plural(history?.rows.length ?? 0, "recorded request")} would or might fare differently under the unsaved
+              text. <button class="link" @click=${() => this.load([])}>Refresh</button>
+            </p>`
+          : this.filters()
+      }
       ${problem ? banner("warning", problem) : nothing}
-      ${rows?.length ? html`<ul class="decisions">${rows.map((row) => this.row(row))}</ul>` : html`<p class="empty" role="status">${rows ? "No retained record matches." : this.failure ? "" : "Loading…"}</p>`}
+      ${
+        rows?.length
+          ? html`<ul class="decisions">
+              ${rows.map((row) => this.row(row))}
+            </ul>`
+          : html`<p class="empty" role="status">
+              ${rows ? "No retained record matches." : this.failure ? "" : "Loading…"}
+            </p>`
+      }
       <div class="actions">
-        <button class="secondary" ?disabled=${cursors.length === 0} @click=${() => this.load(cursors.slice(0, -1))}>Newer</button>
-        <button class="secondary" ?disabled=${!next} @click=${() => next && this.load([...cursors, next])}>Older</button>
+        <button class="secondary" ?disabled=${cursors.length === 0} @click=${() => this.load(cursors.slice(0, -1))}>
+          Newer
+        </button>
+        <button class="secondary" ?disabled=${!next} @click=${() => next && this.load([...cursors, next])}>
+          Older
+        </button>
       </div>
     </main>`;
   }
@@ -104,8 +123,16 @@ export class HistoryView extends LitElement {
     const option = (value: string, label: string, chosen: string | undefined): TemplateResult =>
       html`<option value=${value} .selected=${value === (chosen ?? "")}>${label}</option>`;
     return html`<form class="filters" @change=${this.filter} @submit=${this.filter}>
-      <label>Index<select name="repository">${option("", "Any", repository)}${[...names].map((name) => option(name, name, repository))}</select></label>
-      <label>Outcome<select name="state">${["", "deny", "wait", "allow"].map((each) => option(each, each || "Any", outcome))}</select></label>
+      <label
+        >Index<select name="repository">
+          ${option("", "Any", repository)}${[...names].map((name) => option(name, name, repository))}
+        </select></label
+      >
+      <label
+        >Outcome<select name="state">
+          ${["", "deny", "wait", "allow"].map((each) => option(each, each || "Any", outcome))}
+        </select></label
+      >
       <label>Project<input type="search" name="resource" /></label>
       <label>Rule<input type="search" name="rule" /></label>
       <label>Source<input type="search" name="source" /></label>
@@ -116,12 +143,25 @@ export class HistoryView extends LitElement {
 
   private row({ decision, outcome, freshness, prediction }: HistoryRow): TemplateResult {
     const { artifact, resource, repository, rule, reason, source, state: result, evaluated_at_unix } = decision;
-    return html`<li><button title="Go to the rule" @click=${() => editor.postMessage({ type: "jump", decision })}>
-      ${icon(prediction ? "lightbulb" : result === "allow" ? "pass" : rule === "release-delay" || result === "wait" ? "watch" : "error")}
-      <span><b>${artifact ?? resource}</b> ${prediction ?? outcome}</span>
-      ${prediction ? html`<span>Recorded: ${outcome}</span>` : nothing}
-      ${rule ? html`<span>${rule}: ${reason}</span>` : nothing}
-      <span class="quiet">${repository}${source ? `, from ${source}` : ""} · ${localTime(evaluated_at_unix * 1000)} · ${freshness}</span>
-    </button></li>`;
+    return html`<li>
+      <button title="Go to the rule" @click=${() => editor.postMessage({ type: "jump", decision })}>
+        ${icon(
+          prediction
+            ? "lightbulb"
+            : result === "allow"
+              ? "pass"
+              : rule === "release-delay" || result === "wait"
+                ? "watch"
+                : "error",
+        )}
+        <span><b>${artifact ?? resource}</b> ${prediction ?? outcome}</span>
+        ${prediction ? html`<span>Recorded: ${outcome}</span>` : nothing}
+        ${rule ? html`<span>${rule}: ${reason}</span>` : nothing}
+        <span class="quiet"
+          >${repository}${source ? `, from ${source}` : ""} · ${localTime(evaluated_at_unix * 1000)} ·
+          ${freshness}</span
+        >
+      </button>
+    </li>`;
   }
 }

@@ -33,7 +33,9 @@ export class AskDetail extends InboxElement {
     const waiting = ask.status === "waiting";
     return html`
       <header>
-        <h1>${ask.asker ? `${ask.asker} ${waiting ? "asks" : "asked"} for a transcript` : "A critical incident's transcript"}</h1>
+        <h1>
+          ${ask.asker ? `${ask.asker} ${waiting ? "asks" : "asked"} for a transcript` : "A critical incident's transcript"}
+        </h1>
         <span class="status ${ask.status}">${icon(STATUS_ICONS[ask.status])} ${ask.label}</span>
       </header>
       <blockquote>${ask.reason}</blockquote>
@@ -48,7 +50,11 @@ export class AskDetail extends InboxElement {
         <dd>${localTime(waiting ? ask.lapsesAt : ask.askedAt)}</dd>
       </dl>
       ${this.problemBanner()}
-      ${waiting ? html`<docket-review .review=${this.review} .ask=${ask} .link=${this.link}></docket-review>` : this.outcome()}
+      ${
+        waiting
+          ? html`<docket-review .review=${this.review} .ask=${ask} .link=${this.link}></docket-review>`
+          : this.outcome()
+      }
     `;
   }
 
@@ -59,16 +65,44 @@ export class AskDetail extends InboxElement {
     if (sessions.length === 0) return html`None on this machine`;
     if (!session && !waiting) return html`You disputed the attribution`;
     return html`<details>
-      <summary>${session ? `${session.label}, ${session.confidence} confidence` : "You disputed the attribution"}${sessions.length > 1 ? ` (${sessions.length} sessions contributed)` : ""}</summary>
+      <summary>
+        ${
+          session ? `${session.label}, ${session.confidence} confidence` : "You disputed the attribution"
+        }${sessions.length > 1 ? ` (${sessions.length} sessions contributed)` : ""}
+      </summary>
       ${sessions.map(
         (each, index) => html`
-          ${waiting && sessions.length > 1 ? html`<label><input type="radio" name="session" .checked=${live(index === chosen)} @change=${() => choose(index)} /> ${each.label}, ${each.confidence} confidence</label>` : nothing}
-          ${waiting || index === chosen ? html`<ul>${each.evidence.map((line) => html`<li>${line}</li>`)}</ul>` : nothing}
+          ${
+            waiting && sessions.length > 1
+              ? html`<label
+                  ><input
+                    type="radio"
+                    name="session"
+                    .checked=${live(index === chosen)}
+                    @change=${() => choose(index)}
+                  />
+                  ${each.label}, ${each.confidence} confidence</label
+                >`
+              : nothing
+          }
+          ${
+            waiting || index === chosen
+              ? html`<ul>
+                  ${each.evidence.map((line) => html`<li>${line}</li>`)}
+                </ul>`
+              : nothing
+          }
         `,
       )}
       <p class="quiet">
         Only you see this evidence.
-        ${waiting && session ? html`<button class="link" @click=${() => choose(null)}>Dispute: no session of mine is behind this</button>` : nothing}
+        ${
+          waiting && session
+            ? html`<button class="link" @click=${() => choose(null)}>
+                Dispute: no session of mine is behind this
+              </button>`
+            : nothing
+        }
       </p>
     </details>`;
   }
@@ -79,26 +113,54 @@ export class AskDetail extends InboxElement {
     return html`
       ${banner(["sending", "denying", "revoking"].includes(status) ? "warning" : "info", explanation)}
       <div class="actions">
-        ${status === "granted" || status === "sending" ? html`<button class="primary" ?disabled=${this.busy} @click=${() => this.act({ type: "revoke", askId: id })}>Revoke</button>` : nothing}
-        ${status === "revoking" && !this.practice ? html`<button class="secondary" @click=${() => this.request({ type: "command", name: "openHub" })}>Revoke on the Hub</button>` : nothing}
+        ${
+          status === "granted" || status === "sending"
+            ? html`<button
+                class="primary"
+                ?disabled=${this.busy}
+                @click=${() => this.act({ type: "revoke", askId: id })}
+              >
+                Revoke
+              </button>`
+            : nothing
+        }
+        ${
+          status === "revoking" && !this.practice
+            ? html`<button class="secondary" @click=${() => this.request({ type: "command", name: "openHub" })}>
+                Revoke on the Hub
+              </button>`
+            : nothing
+        }
       </div>
-      ${denial ? html`<h2>Your reason</h2><blockquote>${denial}</blockquote>` : nothing}
+      ${
+        denial
+          ? html`<h2>Your reason</h2>
+              <blockquote>${denial}</blockquote>`
+          : nothing
+      }
       ${
         sent
-          ? html`
-          <h2>What you granted</h2>
-          <dl class="facts">
-            <dt>Cycles</dt>
-            <dd>${ranges(sent.cycles)}${sent.heldBack ? `, with ${plural(sent.heldBack, "cycle")} held back` : ""}</dd>
-            <dt>Content</dt>
-            <dd>${sizeInWords(sent.bytes)}, ${sent.toolOutput ? "with" : "without"} tool output</dd>
-            <dt>Removed</dt>
-            <dd>${removed || "Nothing"}</dd>
-            <dt>Decided</dt>
-            <dd>${localTime(sent.at)}${sent.automatic ? ", by your auto-grant" : ""}</dd>
-          </dl>
-          <h2>Who opened it</h2>
-          ${reads.length ? html`<ul>${reads.map(({ reader, at }) => html`<li>${reader}, ${localTime(at)}</li>`)}</ul>` : html`<p class="quiet">Nobody, as of the last check.</p>`}`
+          ? html` <h2>What you granted</h2>
+              <dl class="facts">
+                <dt>Cycles</dt>
+                <dd>
+                  ${ranges(sent.cycles)}${sent.heldBack ? `, with ${plural(sent.heldBack, "cycle")} held back` : ""}
+                </dd>
+                <dt>Content</dt>
+                <dd>${sizeInWords(sent.bytes)}, ${sent.toolOutput ? "with" : "without"} tool output</dd>
+                <dt>Removed</dt>
+                <dd>${removed || "Nothing"}</dd>
+                <dt>Decided</dt>
+                <dd>${localTime(sent.at)}${sent.automatic ? ", by your auto-grant" : ""}</dd>
+              </dl>
+              <h2>Who opened it</h2>
+              ${
+                reads.length
+                  ? html`<ul>
+                      ${reads.map(({ reader, at }) => html`<li>${reader}, ${localTime(at)}</li>`)}
+                    </ul>`
+                  : html`<p class="quiet">Nobody, as of the last check.</p>`
+              }`
           : nothing
       }
     `;

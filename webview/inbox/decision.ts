@@ -45,9 +45,23 @@ export class Decision extends InboxElement {
       <p class="summary" role="status">
         <span>${icon("checklist")} ${cycles} of ${plural(this.outOf, "cycle")}, ${sizeInWords(bytes)}</span>
         <span>${icon("shield")} ${removed ? `Removes ${removed}` : "Nothing to remove was found"}</span>
-        ${warnings.size ? html`<span>${icon("warning")} ${plural(warnings.size, "ticked cycle repeats", "ticked cycles repeat")} unticked text</span>` : nothing}
+        ${
+          warnings.size
+            ? html`<span
+                >${icon("warning")} ${plural(warnings.size, "ticked cycle repeats", "ticked cycles repeat")} unticked
+                text</span
+              >`
+            : nothing
+        }
       </p>
-      ${bytes > LARGEST_PAYLOAD ? banner("warning", 'A grant can hold 20 MB at most. Leave out tool output, untick some cycles, or use "Only these".') : nothing}
+      ${
+        bytes > LARGEST_PAYLOAD
+          ? banner(
+              "warning",
+              'A grant can hold 20 MB at most. Leave out tool output, untick some cycles, or use "Only these".',
+            )
+          : nothing
+      }
     `;
   }
 
@@ -61,12 +75,23 @@ export class Decision extends InboxElement {
       this.duration = Number((event.target as HTMLSelectElement).value);
     };
     return html`<div class="actions">
-      <button class="primary" ?disabled=${!grantable} @click=${() => selection && this.act({ type: "grant", askId: id, ...selection(), endsAt })}>${total ? `Grant ${plural(total.cycles, "cycle")}` : "Grant"}</button>
+      <button
+        class="primary"
+        ?disabled=${!grantable}
+        @click=${() => selection && this.act({ type: "grant", askId: id, ...selection(), endsAt })}
+      >
+        ${total ? `Grant ${plural(total.cycles, "cycle")}` : "Grant"}
+      </button>
       <button class="secondary deny" @click=${() => this.toggleDenying()}>Deny…</button>
       <label>
         Readable until
         <select @change=${choose}>
-          ${[longest, ...SHORTER.filter((each) => each < longest).reverse()].map((each) => html`<option value=${each} ?selected=${each === Math.min(this.duration, longest)}>${localTime(now + each)} (${durationInWords(each / 1000)})</option>`)}
+          ${[longest, ...SHORTER.filter((each) => each < longest).reverse()].map(
+            (each) =>
+              html`<option value=${each} ?selected=${each === Math.min(this.duration, longest)}>
+                ${localTime(now + each)} (${durationInWords(each / 1000)})
+              </option>`,
+          )}
         </select>
       </label>
     </div>`;
@@ -76,7 +101,13 @@ export class Decision extends InboxElement {
     const send = (): Promise<void> =>
       this.act({ type: "deny", askId: id, reason: this.querySelector("textarea")?.value ?? "" });
     return html`
-      <label class="stacked">Your reason, which ${asker ?? "your team"} will see<textarea rows="2" maxlength=${LONGEST_REASON} .value=${this.suggestion}></textarea></label>
+      <label class="stacked"
+        >Your reason, which ${asker ?? "your team"} will see<textarea
+          rows="2"
+          maxlength=${LONGEST_REASON}
+          .value=${this.suggestion}
+        ></textarea>
+      </label>
       <div class="actions">
         <button class="primary" ?disabled=${this.busy} @click=${send}>Deny Request</button>
         ${this.suggestion ? nothing : html`<button class="secondary" @click=${() => this.toggleDenying()}>Cancel</button>`}

@@ -44,7 +44,10 @@ export class Inbox extends InboxElement {
     if (open && "session" in open) {
       return html`<main>
         <h1>What this session would send</h1>
-        <p class="quiet">${open.session}. Nobody has asked for it, and nothing is sent from here. Your ticks and redactions are kept for any later request.</p>
+        <p class="quiet">
+          ${open.session}. Nobody has asked for it, and nothing is sent from here. Your ticks and redactions are kept
+          for any later request.
+        </p>
         ${keyed(open.session, html`<docket-review .review=${this.review}></docket-review>`)}
       </main>`;
     }
@@ -52,35 +55,79 @@ export class Inbox extends InboxElement {
     if (link.kind === "unlinked") {
       return html`<main>
         <h1>Docket Inbox</h1>
-        <p>Link this machine to your team's hub to answer requests for coding-agent transcripts. Until then, Docket contacts no hub.</p>
-        <div class="actions">${this.command("link", "Link to Hub", "primary")} ${this.command("tryIt", "Try It with Sample Data")}</div>
+        <p>
+          Link this machine to your team's hub to answer requests for coding-agent transcripts. Until then, Docket
+          contacts no hub.
+        </p>
+        <div class="actions">
+          ${this.command("link", "Link to Hub", "primary")} ${this.command("tryIt", "Try It with Sample Data")}
+        </div>
       </main>`;
     }
     return html`<main>
       <h1>Docket cannot read its records</h1>
       ${banner("error", link.message)}
-      <p>Nothing is shown as granted, and nothing more will be sent. <b>Copies that you granted earlier may still be readable.</b> You can revoke them on your page on the hub.</p>
+      <p>
+        Nothing is shown as granted, and nothing more will be sent.
+        <b>Copies that you granted earlier may still be readable.</b> You can revoke them on your page on the hub.
+      </p>
       <p>Linking again starts a new log and keeps the old one. Your agents' sessions are untouched.</p>
-      <div class="actions">${link.canOpenHub ? this.command("openHub", "Revoke on the Hub", "primary") : nothing} ${this.command("link", "Link Again")}</div>
+      <div class="actions">
+        ${link.canOpenHub ? this.command("openHub", "Revoke on the Hub", "primary") : nothing}
+        ${this.command("link", "Link Again")}
+      </div>
     </main>`;
   }
 
   private linked({ asks, open, practice }: Page, link: Linked): TemplateResult {
     const current = asks.find(({ id }) => open && "askId" in open && id === open.askId);
     const none = asks.length ? "No request is waiting for you." : "Nobody has asked you for a transcript.";
-    const empty = html`<h1>Docket Inbox</h1><p class="empty">${icon("inbox")} ${none}</p>`;
+    const empty = html`<h1>Docket Inbox</h1>
+      <p class="empty">${icon("inbox")} ${none}</p>`;
     const others = asks.filter((each) => each !== current);
     return html`<main>
-      ${practice ? banner("info", "This is practice with sample data. The team is imagined, and nothing leaves this machine.") : nothing}
+      ${
+        practice
+          ? banner("info", "This is practice with sample data. The team is imagined, and nothing leaves this machine.")
+          : nothing
+      }
       ${link.warnings.map((warning) => banner("warning", warning))}
-      ${current ? keyed(current.id, html`<docket-ask .ask=${current} .link=${link} .practice=${practice} .review=${this.review}></docket-ask>`) : empty}
-      ${others.length ? html`<h2>${current ? "Other requests" : "History"}</h2><ul class="history">${others.map((each) => this.historyRow(each))}</ul>` : nothing}
+      ${
+        current
+          ? keyed(
+              current.id,
+              html`<docket-ask
+                .ask=${current}
+                .link=${link}
+                .practice=${practice}
+                .review=${this.review}
+              ></docket-ask>`,
+            )
+          : empty
+      }
+      ${
+        others.length
+          ? html`<h2>${current ? "Other requests" : "History"}</h2>
+              <ul class="history">
+                ${others.map((each) => this.historyRow(each))}
+              </ul>`
+          : nothing
+      }
       <footer>
         <h2>Standing decisions on this machine</h2>
         ${this.toggle("delegation", link.delegation, true, `${link.team} may ask me for transcripts`, ABOUT_DELEGATION)}
-        ${this.toggle("auto-grant", link.autoGrant, link.delegation, "Auto-grant critical incidents attributed to me", ABOUT_AUTO_GRANT)}
+        ${this.toggle(
+          "auto-grant",
+          link.autoGrant,
+          link.delegation,
+          "Auto-grant critical incidents attributed to me",
+          ABOUT_AUTO_GRANT,
+        )}
         ${this.problemBanner()}
-        <p class="quiet">${link.sync} ${this.command("checkNow", "Check now", "link")} ${practice ? nothing : html`· ${this.command("openHub", "My page on the hub", "link")}`}</p>
+        <p class="quiet">
+          ${link.sync} ${this.command("checkNow", "Check now", "link")}
+          ${practice ? nothing : html`· ${this.command("openHub", "My page on the hub", "link")}`}
+        </p>
       </footer>
     </main>`;
   }
@@ -103,7 +150,15 @@ export class Inbox extends InboxElement {
     description: string,
   ): TemplateResult {
     return html`<div class="switch">
-      <input id=${which} type="checkbox" role="switch" aria-describedby="${which}-about" .checked=${live(on)} ?disabled=${!enabled} @change=${() => this.act({ type: "switch", which, on: !on })} />
+      <input
+        id=${which}
+        type="checkbox"
+        role="switch"
+        aria-describedby="${which}-about"
+        .checked=${live(on)}
+        ?disabled=${!enabled}
+        @change=${() => this.act({ type: "switch", which, on: !on })}
+      />
       <label for=${which}>${label}</label>
       <p id="${which}-about" class="quiet">${description}</p>
     </div>`;

@@ -106,16 +106,35 @@ export class ReviewView extends InboxElement {
     const { review } = this;
     if (review.phase === "ready") return this.ready(review);
     const suggestion = review.phase === "failed" && review.gone ? "The session is no longer on my machine." : "";
-    const decision = html`<docket-decision .ask=${this.ask} .link=${this.link} .suggestion=${suggestion}></docket-decision>`;
+    const decision = html`<docket-decision
+      .ask=${this.ask}
+      .link=${this.link}
+      .suggestion=${suggestion}
+    ></docket-decision>`;
     if (review.phase === "failed") {
-      const retry = html`<button class="link" @click=${() => this.request({ type: "reload", rawFidelity: false })}>Try again</button>`;
+      const retry = html`<button class="link" @click=${() => this.request({ type: "reload", rawFidelity: false })}>
+        Try again
+      </button>`;
       return html`${banner("error", html`${review.message} ${review.gone ? nothing : retry}`)}${decision}`;
     }
     const outline = review.phase === "loading" ? review.outline : [];
     return html`
       <h2>Choose what to share</h2>
-      <p class="quiet" role="status">${icon("loading codicon-modifier-spin")} ${outline.length ? `Scrubbing ${plural(outline.length, "cycle")}. Text appears once every secret is out.` : "Reading the session…"}</p>
-      <div class="rows" aria-hidden="true">${outline.slice(0, 12).map((_, index) => html`<div class="row skeleton"><span class="number">${index + 1}</span><span></span></div>`)}</div>
+      <p class="quiet" role="status">
+        ${icon("loading codicon-modifier-spin")}
+        ${
+          outline.length
+            ? `Scrubbing ${plural(outline.length, "cycle")}. Text appears once every secret is out.`
+            : "Reading the session…"
+        }
+      </p>
+      <div class="rows" aria-hidden="true">
+        ${outline
+          .slice(0, 12)
+          .map(
+            (_, index) => html`<div class="row skeleton"><span class="number">${index + 1}</span><span></span></div>`,
+          )}
+      </div>
       ${decision}
     `;
   }
@@ -144,23 +163,60 @@ export class ReviewView extends InboxElement {
     return html`
       <div class="heading">
         <h2>${this.asReader ? "As the reader will see it" : "Choose what to share"}</h2>
-        <button class="link" @click=${() => this.viewAsReader(!this.asReader)}>${this.asReader ? "Back to the cycles" : "View as the reader will"}</button>
+        <button class="link" @click=${() => this.viewAsReader(!this.asReader)}>
+          ${this.asReader ? "Back to the cycles" : "View as the reader will"}
+        </button>
       </div>
-      ${preview.damage.length ? banner("warning", `The session's file is damaged at ${preview.damage.slice(0, 3).join("; ")}${preview.damage.length > 3 ? " and elsewhere" : ""}. Damaged cycles start unticked.`) : nothing}
-      ${this.asReader ? html`<div class="rows reader" role="region" aria-label="The transcript" tabindex="0"><docket-transcript .payload=${this.asReader}></docket-transcript></div>` : nothing}
+      ${
+        preview.damage.length
+          ? banner(
+              "warning",
+              `The session's file is damaged at ${preview.damage.slice(0, 3).join("; ")}${preview.damage.length > 3 ? " and elsewhere" : ""}. Damaged cycles start unticked.`,
+            )
+          : nothing
+      }
+      ${
+        this.asReader
+          ? html`<div class="rows reader" role="region" aria-label="The transcript" tabindex="0">
+              <docket-transcript .payload=${this.asReader}></docket-transcript>
+            </div>`
+          : nothing
+      }
       <div ?hidden=${Boolean(this.asReader)}>
         <div class="toolbar">
-          <input type="search" placeholder="Search cycles" aria-label="Search cycles" .value=${this.query} @input=${onSearch} />
+          <input
+            type="search"
+            placeholder="Search cycles"
+            aria-label="Search cycles"
+            .value=${this.query}
+            @input=${onSearch}
+          />
           <select aria-label="Show" .value=${this.filter} @change=${onFilter}>
             <option value="all">All cycles</option>
             ${wrote ? html`<option value="culprits">Wrote the lines</option>` : nothing}
             <option value="redactions">With redactions</option>
             <option value="warnings">With a warning</option>
           </select>
-          <button class="link" @click=${() => this.tick({ ids: ids(shown), ticked: true })}>Tick ${some ? "shown" : "all"}</button>
-          <button class="link" @click=${() => this.tick({ ids: ids(shown), ticked: false })}>Untick ${some ? "shown" : "all"}</button>
+          <button class="link" @click=${() => this.tick({ ids: ids(shown), ticked: true })}>
+            Tick ${some ? "shown" : "all"}
+          </button>
+          <button class="link" @click=${() => this.tick({ ids: ids(shown), ticked: false })}>
+            Untick ${some ? "shown" : "all"}
+          </button>
           <span class="quiet" role="status">${some ? `${shown.length} of ${rows.length} shown` : ""}</span>
-          ${wrote ? html`<span class="culprits">${icon("target")} ${plural(wrote, "cycle")} wrote the incident's lines. <button class="link" @click=${() => this.tick({ ids: [...culprits], ticked: true }, new Set(ids(rows)))}>Only these</button></span>` : nothing}
+          ${
+            wrote
+              ? html`<span class="culprits"
+                  >${icon("target")} ${plural(wrote, "cycle")} wrote the incident's lines.
+                  <button
+                    class="link"
+                    @click=${() => this.tick({ ids: [...culprits], ticked: true }, new Set(ids(rows)))}
+                  >
+                    Only these
+                  </button></span
+                >`
+              : nothing
+          }
         </div>
         <docket-rows
           .rows=${shown}
@@ -172,16 +228,43 @@ export class ReviewView extends InboxElement {
           @tick=${({ detail }: CustomEvent<Ticking>) => this.tick(detail)}
           @expand=${({ detail }: CustomEvent<string>) => this.toggleExpanded(detail)}
           @mark=${() => this.markSelection()}
-          @mark-repeat=${({ detail }: CustomEvent<{ number: number; from: number }>) => this.act({ type: "markRepeat", digest: preview.digest, ...detail })}
+          @mark-repeat=${({ detail }: CustomEvent<{ number: number; from: number }>) =>
+            this.act({ type: "markRepeat", digest: preview.digest, ...detail })}
         ></docket-rows>
       </div>
       <div class="options">
-        <label><input type="checkbox" .checked=${live(toolOutput)} @change=${() => this.toggleOutput()} /> Include tool output, such as files read and command results</label>
-        ${ask?.rawFidelityAllowed ? html`<label><input type="checkbox" .checked=${live(rawFidelity)} @change=${() => this.act({ type: "reload", rawFidelity: !rawFidelity })} /> Leave user names in paths, e-mail and IP addresses unmasked</label>` : nothing}
-        ${marks ? html`<button class="link" @click=${() => this.act({ type: "unmark", digest: preview.digest })}>Undo my ${plural(marks, "redaction")}</button>` : nothing}
+        <label
+          ><input type="checkbox" .checked=${live(toolOutput)} @change=${() => this.toggleOutput()} /> Include tool
+          output, such as files read and command results</label
+        >
+        ${
+          ask?.rawFidelityAllowed
+            ? html`<label
+                ><input
+                  type="checkbox"
+                  .checked=${live(rawFidelity)}
+                  @change=${() => this.act({ type: "reload", rawFidelity: !rawFidelity })}
+                />
+                Leave user names in paths, e-mail and IP addresses unmasked</label
+              >`
+            : nothing
+        }
+        ${
+          marks
+            ? html`<button class="link" @click=${() => this.act({ type: "unmark", digest: preview.digest })}>
+                Undo my ${plural(marks, "redaction")}
+              </button>`
+            : nothing
+        }
       </div>
       ${this.problemBanner()}
-      <docket-decision .ask=${ask} .link=${this.link} .total=${total} .outOf=${rows.length} .selection=${() => this.selection}></docket-decision>
+      <docket-decision
+        .ask=${ask}
+        .link=${this.link}
+        .total=${total}
+        .outOf=${rows.length}
+        .selection=${() => this.selection}
+      ></docket-decision>
     `;
   }
 }

@@ -92,7 +92,16 @@ export class Rows extends LitElement {
       const at = this.rows.indexOf(this.focused as Row);
       if (at < first || at > last) this.focusOn(this.rows[first]);
     };
-    return html`<lit-virtualizer scroller class="rows long" role="list" aria-label="Cycles" .items=${this.listed} .keyFunction=${idOf} .renderItem=${row} @visibilityChanged=${keepInReach}></lit-virtualizer>`;
+    return html`<lit-virtualizer
+      scroller
+      class="rows long"
+      role="list"
+      aria-label="Cycles"
+      .items=${this.listed}
+      .keyFunction=${idOf}
+      .renderItem=${row}
+      @visibilityChanged=${keepInReach}
+    ></lit-virtualizer>`;
   }
 
   private focusOn(row: Row | undefined): void {
@@ -105,12 +114,32 @@ export class Rows extends LitElement {
     const sent = this.expanded[row.id];
     const removed = countsInWords((this.toolOutput ? row.withOutput : row.plain).redactions).join(", ");
     const tab = row === this.focused ? 0 : -1;
-    return html`<div role="listitem" aria-posinset=${index + 1} aria-setsize=${this.rows.length} class=${ticked ? "item" : "item unticked"} @focusin=${() => this.focusOn(row)}>
+    return html`<div
+      role="listitem"
+      aria-posinset=${index + 1}
+      aria-setsize=${this.rows.length}
+      class=${ticked ? "item" : "item unticked"}
+      @focusin=${() => this.focusOn(row)}
+    >
       <div class="row">
-        <input id="tick-${row.number}" type="checkbox" tabindex=${tab} aria-label="Cycle ${row.number}: ${row.title}" aria-describedby="about-${row.number}" .checked=${live(ticked)}
-          @click=${(event: MouseEvent) => this.tick(row, !ticked, event.shiftKey)} @keydown=${(event: KeyboardEvent) => this.onKey(event, row)} />
-        <button class="opener" tabindex=${tab} aria-expanded=${Boolean(sent)} @click=${() => this.emit("expand", row.id)}>
-          ${icon(sent ? "chevron-down" : "chevron-right")}<span class="number">${row.number}</span><span class="title">${row.title || "No prompt text"}</span>
+        <input
+          id="tick-${row.number}"
+          type="checkbox"
+          tabindex=${tab}
+          aria-label="Cycle ${row.number}: ${row.title}"
+          aria-describedby="about-${row.number}"
+          .checked=${live(ticked)}
+          @click=${(event: MouseEvent) => this.tick(row, !ticked, event.shiftKey)}
+          @keydown=${(event: KeyboardEvent) => this.onKey(event, row)}
+        />
+        <button
+          class="opener"
+          tabindex=${tab}
+          aria-expanded=${Boolean(sent)}
+          @click=${() => this.emit("expand", row.id)}
+        >
+          ${icon(sent ? "chevron-down" : "chevron-right")}<span class="number">${row.number}</span
+          ><span class="title">${row.title || "No prompt text"}</span>
         </button>
         <span class="about" id="about-${row.number}">
           ${this.culprits.has(row.id) ? html`<span class="culprit">${icon("target")} wrote the lines</span>` : nothing}
@@ -123,21 +152,37 @@ export class Rows extends LitElement {
         .get(row.id)
         ?.slice(0, 3)
         .map(
-          ({ from, excerpt }) => html`<p class="repeat">
-          ${icon("warning")} Repeats text from cycle ${from}, which is unticked: <q>${excerpt}</q>
-          <button class="link" tabindex=${tab} @click=${() => this.tick(row, false, false)}>Untick cycle ${row.number}</button>
-          <button class="link" tabindex=${tab} @click=${() => this.emit("mark-repeat", { number: row.number, from })}>Redact that text</button>
-        </p>`,
+          ({ from, excerpt }) =>
+            html`<p class="repeat">
+              ${icon("warning")} Repeats text from cycle ${from}, which is unticked: <q>${excerpt}</q>
+              <button class="link" tabindex=${tab} @click=${() => this.tick(row, false, false)}>
+                Untick cycle ${row.number}
+              </button>
+              <button
+                class="link"
+                tabindex=${tab}
+                @click=${() => this.emit("mark-repeat", { number: row.number, from })}
+              >
+                Redact that text
+              </button>
+            </p>`,
         )}
       ${
         sent
           ? html`<div class="sent">
-            <p class="quiet">
-              ${ticked ? "Exactly what will be sent." : "Unticked: none of this will be sent."}
-              <button class="link" tabindex=${tab} @mousedown=${(event: Event) => event.preventDefault()} @click=${() => this.emit("mark")}>Redact selected text everywhere</button>
-            </p>
-            <docket-cycle exact .cycle=${sent}></docket-cycle>
-          </div>`
+              <p class="quiet">
+                ${ticked ? "Exactly what will be sent." : "Unticked: none of this will be sent."}
+                <button
+                  class="link"
+                  tabindex=${tab}
+                  @mousedown=${(event: Event) => event.preventDefault()}
+                  @click=${() => this.emit("mark")}
+                >
+                  Redact selected text everywhere
+                </button>
+              </p>
+              <docket-cycle exact .cycle=${sent}></docket-cycle>
+            </div>`
           : nothing
       }
     </div>`;
