@@ -7,6 +7,7 @@ import { Peryx, peryxPath } from "../../scripts/tools/peryx";
 import { scratch, write } from "../support/files";
 import { mutatedConfig } from "./mutations";
 
+const CONFIGS = Number(process.env.CONFIGS ?? 1500);
 const folder = scratch();
 const peryx = peryxPath();
 const errors = (text) => lint(readConfig(text)).filter(({ severity }) => severity === "error");
@@ -16,11 +17,10 @@ const check = (text) =>
     env: { RUST_BACKTRACE: "0" },
   });
 
-test("Docket reports an error exactly when `peryx config check` refuses", () => {
-  const count = Number(process.env.CONFIGS ?? 1500);
+test("Docket reports an error exactly when `peryx config check` refuses", { timeout: 60_000 + CONFIGS * 400 }, () => {
   const disagreements = [];
   let refused = 0;
-  for (let seed = 1; seed <= count; seed++) {
+  for (let seed = 1; seed <= CONFIGS; seed++) {
     const text = mutatedConfig(new Random(seed));
     const ours = errors(text).filter(({ rule }) => rule !== "refused-at-start");
     const { status, stderr } = check(text);
@@ -31,7 +31,7 @@ test("Docket reports an error exactly when `peryx config check` refuses", () => 
       );
   }
   expect(disagreements).toEqual([]);
-  expect(Math.min(refused, count - refused)).toBeGreaterThan(count / 4);
+  expect(Math.min(refused, CONFIGS - refused)).toBeGreaterThan(CONFIGS / 4);
 });
 
 test.each([

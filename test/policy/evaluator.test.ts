@@ -6,6 +6,7 @@ import { explain } from "../../core/policy/why";
 import { DAY } from "../../core/words";
 import { Peryx, projectPage, startUpstream } from "../../scripts/tools/peryx";
 
+const BATCHES = Number(process.env.BATCHES ?? 6);
 const VERSIONS = [
   "0.9",
   "1",
@@ -81,14 +82,16 @@ function randomPolicy(random, virtual) {
     .join(", ")} }\n`;
 }
 
-test("each file's verdict and rule are the real server's, through virtual layers too", async () => {
+test("each file's verdict and rule are the real server's, through virtual layers too", {
+  timeout: BATCHES * 100_000,
+}, async () => {
   const pages = new Map();
   const upstream = await startUpstream((_name, prefix) => pages.get(prefix));
   onTestFinished(() => upstream.stop());
   const disagreements = [];
   const rules = new Set();
   let pairs = 0;
-  for (let batch = 0; batch < Number(process.env.BATCHES ?? 6); batch++) {
+  for (let batch = 0; batch < BATCHES; batch++) {
     const stacks = Array.from({ length: 50 }, (_, number) => {
       const seed = batch * 50 + number;
       const random = new Random(seed);
