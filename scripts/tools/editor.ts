@@ -38,7 +38,7 @@ export function codeServer(): [string, string] {
   return [join(folder, "bin/node"), join(folder, "share/code-server/out/node/entry.js")];
 }
 
-export const hasDisplay = (): boolean =>
+const hasDisplay = (): boolean =>
   process.platform !== "linux" || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY);
 
 /** Desktop VS Code's executable, if there is a display for it and it can be downloaded. */

@@ -9,7 +9,7 @@ import { cached, fromPyPi, inVenv, onPath } from "./install";
 import { freePort, type Started, startProcess } from "./processes";
 
 const VERSION = "2026.1010.0";
-export const SIMPLE_JSON = "application/vnd.pypi.simple.v1+json";
+const SIMPLE_JSON = "application/vnd.pypi.simple.v1+json";
 
 export const peryxPath = (): string =>
   onPath("peryx") ??
