@@ -26,6 +26,8 @@ export const countKey = ({ rule, reason }: Pick<Decision, "rule" | "reason">): s
 /** The decision log behind the editor's hovers, kept in step with Peryx while a source is set. */
 export class Decisions {
   log: DecisionLog | undefined;
+  /** Settles when the latest `connect` has ended. Until then, `log` is missing or is another source's. */
+  opened: Promise<unknown> = Promise.resolve();
   private mirror: Mirror | undefined;
   private source: Source | null = null;
   private timer: NodeJS.Timeout | undefined;
@@ -40,7 +42,13 @@ export class Decisions {
   ) {}
 
   /** Each server has a log of its own, and so do files imported with none. */
-  async connect(source: Source | null): Promise<DecisionLog> {
+  connect(source: Source | null): Promise<DecisionLog> {
+    const opening = this.opened.then(() => this.open(source));
+    this.opened = opening.catch(() => undefined);
+    return opening;
+  }
+
+  private async open(source: Source | null): Promise<DecisionLog> {
     const { storage, capacity } = this.options;
     const { DecisionLog } = await import("../core/decisions/log");
     const log = await DecisionLog.open(storage && join(storage, logName(source)), capacity);

@@ -1,5 +1,5 @@
 import { type Config, type Index, indexAt } from "../core/policy/config";
-import type { Field } from "../core/policy/schema/types";
+import { type Field, fieldIn } from "../core/policy/schema/types";
 import { covers, type Entry, type Value } from "../core/policy/toml/tree";
 
 export interface Place {
@@ -41,11 +41,10 @@ export function placeAt(config: Config, offset: number): Place | undefined {
   )
     return undefined;
   const single = value.kind === "array" ? value.items[lastUpTo(value.items, offset)] : value;
-  const fields = config.fields.get(entry.table);
   return {
     entry,
     onKey,
-    field: fields && Object.hasOwn(fields, entry.key) ? fields[entry.key] : undefined,
+    field: fieldIn(config.fields.get(entry.table), entry.key),
     index: indexAt(config, offset),
     value: !onKey && single && covers(single, offset) ? single : undefined,
   };

@@ -18,12 +18,13 @@ import { dependencyHover } from "./features/dependencies";
 import { diagnostics, OVERSIZED, quickFixes, ruleLinks } from "./features/diagnostics";
 import { hover } from "./features/hover";
 import { definition, prepareRename, references, rename } from "./features/index-names";
-import { lenses, Saved } from "./features/lenses";
+import { lenses } from "./features/lenses";
 import { outline } from "./features/outline";
 import { countHints } from "./features/recorded";
 import { answerRequests } from "./features/requests";
 import { unitHints } from "./features/units";
 import { DEPENDENCY_FILE, type StartOptions } from "./protocol";
+import { Saved } from "./saved";
 import { warmUp } from "./warm-up";
 
 const CAPABILITIES: ServerCapabilities = {

@@ -2,7 +2,7 @@ import { DocketError } from "../errors";
 import { normaliseName } from "./distributions";
 import { INDEX } from "./schema/index-table";
 import { ROOT } from "./schema/root";
-import type { Ecosystem, Field, Fields, Role, Type } from "./schema/types";
+import { type Ecosystem, type Field, type Fields, fieldIn, type Role, type Type } from "./schema/types";
 import { parseToml } from "./toml/parse";
 import {
   type Entry,
@@ -79,7 +79,7 @@ function bindTable(config: Config, table: Table, type: Extract<Type, { kind: "ta
   const fields = typeof type.fields === "function" ? type.fields(table, ecosystem) : type.fields;
   config.fields.set(table, fields);
   for (const entry of table.entries.values()) {
-    const field = Object.hasOwn(fields, entry.key) ? fields[entry.key] : undefined;
+    const field = fieldIn(fields, entry.key);
     if (field) bind(config, entry, field, entry.value, field.type, ecosystem);
     else if (!type.open && entry.value.kind !== "invalid") config.unknown.push(entry);
   }
@@ -164,12 +164,23 @@ export function readConfig(text: string): Config {
 
 export const nameIn = (index: Index, name: string): string => (index.ecosystem === "pypi" ? normaliseName(name) : name);
 
+/** What an entry of a protected list is the prefix of. No other list has wildcards. */
+export const prefixIn = (key: string, name: string): string | undefined =>
+  key.startsWith("protected") && name.endsWith("*") ? name.slice(0, -1) : undefined;
+
+/** An index, and every index that its layers lead to. */
+export function beneath(index: Index): Set<Index> {
+  const all = new Set([index]);
+  for (const each of all) for (const layer of each.layers) all.add(layer);
+  return all;
+}
+
 export const takesUploads = (index: Index): boolean =>
   index.role === "hosted" ||
   (index.role === "virtual" &&
     (index.table.entries.has("write_target") || index.layers.some(({ role }) => role === "hosted")));
 
-/** The index that a table is, or belongs to. */
+/** The last index that starts at or before an offset. */
 export const indexAt = (config: Config, offset: number): Index | undefined =>
   config.indexes.findLast(({ table }) => table.start <= offset);
 

@@ -1,4 +1,5 @@
 import type { Config } from "./config";
+import { fieldIn } from "./schema/types";
 import type { Range, Value } from "./toml/tree";
 
 /**
@@ -20,7 +21,7 @@ export function maskedText({ text, fields, keys, mistyped, comments }: Config): 
       show(value);
   };
   for (const entry of keys) {
-    const field = fields.get(entry.table)?.[entry.key];
+    const field = fieldIn(fields.get(entry.table), entry.key);
     if (field || entry.value.kind !== "invalid") show(entry);
     if (field && !field.secret) showValue(entry.value);
     if (

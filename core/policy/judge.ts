@@ -1,5 +1,6 @@
-import { type Index, nameIn } from "./config";
+import { type Index, nameIn, prefixIn } from "./config";
 import { type Distribution, parseFilename } from "./distributions";
+import { NAME_LISTS } from "./schema/policy";
 import { entriesAt, integerAt, type Range, type Text, textAt, textsAt } from "./toml/tree";
 import { parseSpecifiers, type Specifier, satisfies, versionText } from "./versions";
 
@@ -74,13 +75,15 @@ export class Judge {
   constructor(index: Index) {
     const { policy } = index;
     for (const entry of policy?.entries.values() ?? []) {
-      const isNames = /_(?:resources|projects|names)$/.test(entry.key);
+      const isNames = NAME_LISTS.includes(entry.key);
       const named = textsAt(policy, entry.key).map(
         (text) => [isNames ? nameIn(index, text.value) : text.value, text] as [string, Text],
       );
-      const prefixes = entry.key.startsWith("protected")
-        ? named.filter(([name]) => name.endsWith("*")).map(([name, text]): [string, Text] => [name.slice(0, -1), text])
-        : [];
+      const prefixes: Listed["prefixes"] = [];
+      for (const [name, text] of named) {
+        const prefix = prefixIn(entry.key, name);
+        if (prefix !== undefined) prefixes.push([prefix, text]);
+      }
       if (named.length) this.lists.set(entry.key, { where: entry, names: new Map(named), prefixes });
     }
     const smaller = (...keys: string[]): (Range & { value: number }) | undefined =>

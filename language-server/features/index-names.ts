@@ -7,6 +7,7 @@ import {
   type WorkspaceEdit,
 } from "vscode-languageserver";
 import type { Index } from "../../core/policy/config";
+import { isIndexName } from "../../core/policy/schema/index-table";
 import { covers, type Text, textAt } from "../../core/policy/toml/tree";
 import type { Policy } from "../documents";
 
@@ -53,7 +54,7 @@ export function rename(policy: Policy, offset: number, name: string): WorkspaceE
   const mentions = mentionsAt(policy, offset);
   if (!mentions) return null;
   const { index, definition: own, references: others } = mentions;
-  if (/^\.{0,2}$|[/\\\x00-\x1f]/.test(name))
+  if (!isIndexName(name))
     return new ResponseError(ErrorCodes.InvalidParams, "A name cannot be empty, or hold / or \\.");
   if (name !== index.name && policy.config.byName.has(name))
     return new ResponseError(ErrorCodes.InvalidParams, "Another index has that name.");

@@ -2,8 +2,9 @@ import type { InlayHint } from "vscode-languageserver";
 import type { DecisionLog, Filter } from "../../core/decisions/log";
 import type { Decision } from "../../core/decisions/record";
 import { actionInWords, eligibleAt, freshnessInWords, outcomeInWords, timeInWords } from "../../core/decisions/words";
-import { indexAt, nameIn } from "../../core/policy/config";
+import { indexAt, nameIn, prefixIn } from "../../core/policy/config";
 import { RULE_KEYS } from "../../core/policy/judge";
+import { NAME_LISTS } from "../../core/policy/schema/policy";
 import type { Range } from "../../core/policy/toml/tree";
 import { countKey, type Decisions } from "../decisions";
 import type { Policy } from "../documents";
@@ -62,14 +63,10 @@ export async function recordedFor({ entry, index, value }: Place, decisions: Dec
   if (!log || !index || entry.table !== index.policy || rules.length === 0 || !decisions.covers(index))
     return undefined;
   const repository = index.name;
-  if (value?.kind === "string" && /_(?:resources|projects|names)$/.test(entry.key)) {
+  if (value?.kind === "string" && NAME_LISTS.includes(entry.key)) {
     const name = nameIn(index, value.value);
-    return recordedForName(
-      decisions,
-      entry.key.startsWith("protected") && name.endsWith("*")
-        ? { repository, prefix: name.slice(0, -1) }
-        : { repository, resource: name },
-    );
+    const prefix = prefixIn(entry.key, name);
+    return recordedForName(decisions, prefix === undefined ? { repository, resource: name } : { repository, prefix });
   }
   const own = (decision: Decision): boolean =>
     decision.rule !== "protected-name" ||

@@ -3,14 +3,14 @@ import type { DecisionLog } from "../../core/decisions/log";
 import { type Decision, importedDecisions } from "../../core/decisions/record";
 import { actionInWords, freshnessInWords, outcomeInWords } from "../../core/decisions/words";
 import { DocketError, messageOf } from "../../core/errors";
-import { nameIn } from "../../core/policy/config";
+import { nameIn, prefixIn } from "../../core/policy/config";
 import { RULE_KEYS } from "../../core/policy/judge";
 import { entriesAt, textsAt } from "../../core/policy/toml/tree";
 import { explain } from "../../core/policy/why";
 import type { Decisions } from "../decisions";
 import type { Documents } from "../documents";
 import type { HistoryRow, Methods } from "../protocol";
-import type { Saved } from "./lenses";
+import type { Saved } from "../saved";
 
 const rowOf = (decision: Decision, log: DecisionLog | undefined): HistoryRow => ({
   decision,
@@ -25,9 +25,13 @@ function ruleOf(documents: Documents, { repository, resource, rule, reason }: De
     if (!index) continue;
     const keys = RULE_KEYS[rule ?? ""] ?? [];
     const [entry] = entriesAt(index.policy, ...(reason?.startsWith("project") ? keys.toReversed() : keys));
-    const names = (text: string): boolean =>
-      text === resource || (text.endsWith("*") && resource.startsWith(text.slice(0, -1)));
-    const listed = entry && textsAt(index.policy, entry.key).find(({ value }) => names(nameIn(index, value)));
+    const listed =
+      entry &&
+      textsAt(index.policy, entry.key).find(({ value }) => {
+        const name = nameIn(index, value);
+        const prefix = prefixIn(entry.key, name);
+        return prefix === undefined ? name === resource : resource.startsWith(prefix);
+      });
     return { uri: policy.document.uri, range: policy.range(listed ?? entry ?? index.policy ?? index.table) };
   }
   return null;
@@ -45,7 +49,9 @@ export function answerRequests(
     answer: (parameters: Methods[Method][0]) => Promise<Methods[Method][1]>,
   ): void {
     connection.onRequest<unknown, unknown>(method, (parameters) =>
-      answer(parameters).catch((error) => new ResponseError(ErrorCodes.InvalidRequest, messageOf(error))),
+      decisions()
+        .opened.then(() => answer(parameters))
+        .catch((error) => new ResponseError(ErrorCodes.InvalidRequest, messageOf(error))),
     );
   }
 

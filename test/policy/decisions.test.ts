@@ -1,7 +1,9 @@
+import { readdirSync } from "node:fs";
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { decisionsAt } from "../../core/decisions/client";
 import { DecisionLog } from "../../core/decisions/log";
 import { importedDecisions } from "../../core/decisions/record";
+import { logName } from "../../language-server/decisions";
 import { LspClient } from "../../scripts/tools/lsp-client";
 import { startRecorded } from "../support/decisions";
 import { scratch } from "../support/files";
@@ -17,6 +19,8 @@ const raw = (id, more) => ({
   fresh: true,
   ...more,
 });
+/** The language server polls every five seconds, and a slow machine may need several rounds. */
+const PATIENT = { timeout: 30_000 };
 const page = (...decisions) => JSON.stringify({ decisions, next_cursor: null });
 
 describe("the log", () => {
@@ -76,9 +80,31 @@ describe("the log", () => {
   });
 });
 
+describe("a request that arrives while the language server is opening its log", () => {
+  async function start(initializationOptions) {
+    const client = new LspClient(process.execPath, ["dist/cli.js", "lsp", "--stdio"]);
+    onTestFinished(() => client.stop());
+    client.connection.onRequest("docket/fetch", () => ({ decisions: [], next_cursor: null }));
+    await client.initialise({ initializationOptions: { docket: true, ...initializationOptions } });
+    return (method, parameters) => client.connection.sendRequest(method, parameters);
+  }
+
+  test("for the history gets the saved records", async () => {
+    const storage = scratch();
+    await (await start({ storage }))("docket/import", { text: page(raw(1)) });
+    expect((await (await start({ storage }))("docket/history", {})).rows).toHaveLength(1);
+  });
+
+  test("to import a file adds to the connected server's log", async () => {
+    const [storage, source] = [scratch(), { origin: "https://peryx.invalid", routes: ["r"], anyRoute: false }];
+    await (await start({ storage, source }))("docket/import", { text: page(raw(1)) });
+    expect(readdirSync(storage)).toEqual([logName(source)]);
+  });
+});
+
 describe("against a real Peryx", async () => {
-  const { peryx, text, stop } = await startRecorded();
-  afterAll(stop);
+  const shared = await startRecorded();
+  afterAll(shared.stop);
 
   test.each([
     ["wrong", { repository: "team/mirror" }, "did not accept the token"],
@@ -86,10 +112,12 @@ describe("against a real Peryx", async () => {
     ["read-example", { repository: "team/mirror" }, 'needs the action "write"'],
     ["example", { repository: "team/mirror", cursor: "x" }, "did not understand the query"],
   ])("a refusal is explained (%s, %j)", async (secret, query, words) => {
-    await expect(decisionsAt(peryx.url, { user: "__token__", secret })(query)).rejects.toThrow(words);
+    await expect(decisionsAt(shared.peryx.url, { user: "__token__", secret })(query)).rejects.toThrow(words);
   });
 
   test("the server alone shows records, counts and what an edit would do, and keeps them through an outage", async () => {
+    const { peryx, text, stop } = await startRecorded();
+    onTestFinished(stop);
     const client = await new LspClient(process.execPath, ["dist/cli.js", "lsp", "--stdio"], {
       env: { PERYX_URL: peryx.url, PERYX_TOKEN: "example" },
     }).initialise();
@@ -103,7 +131,7 @@ describe("against a real Peryx", async () => {
       )?.contents.value.replaceAll("\\", "");
     };
     await expect
-      .poll(() => hover("Bad_Pkg"), { timeout: 20_000 })
+      .poll(() => hover("Bad_Pkg"), PATIENT)
       .toMatch(/\*\*Denied\*\* when serving[\s\S]*project-block-list.*is blocked[\s\S]*(Fresh as of|Stale)/);
     expect(await hover("min_release")).toMatch(
       /Held back[\s\S]*demo-1.1.tar.gz[\s\S]*Next eligible .*\(in [45] days\)/,
@@ -124,7 +152,9 @@ describe("against a real Peryx", async () => {
       ["pyproject.toml", '[project]\ndependencies = [\n"Demo>=1",\n]\n'],
     ]) {
       await client.open(`file:///${file}`, source);
-      await expect.poll(() => hover("Demo", `file:///${file}`, source)).toMatch(/Last recorded[\s\S]*demo-3.0.tar.gz/);
+      await expect
+        .poll(() => hover("Demo", `file:///${file}`, source), PATIENT)
+        .toMatch(/Last recorded[\s\S]*demo-3.0.tar.gz/);
     }
 
     const predicted = async (from, to) => {
@@ -134,7 +164,7 @@ describe("against a real Peryx", async () => {
         .find((title) => title.startsWith("Predicted"));
     };
     await expect
-      .poll(() => predicted('"Bad_Pkg", "unseen"', '"big"'), { timeout: 10_000 })
+      .poll(() => predicted('"Bad_Pkg", "unseen"', '"big"'), PATIENT)
       .toBe("Predicted: this edit would deny 2 requests that were allowed, and allow 1");
     expect(await predicted("604800", "60")).toBe(
       "Predicted: this edit would deny 0 requests that were allowed, and allow 1 (1 unknown)",
@@ -147,7 +177,7 @@ describe("against a real Peryx", async () => {
     await client.change(uri, text);
     await peryx.stop();
     await expect
-      .poll(() => hover("Bad_Pkg"), { timeout: 20_000 })
+      .poll(() => hover("Bad_Pkg"), PATIENT)
       .toMatch(/Denied[\s\S]*could not be reached.*These records are from/);
   });
 });

@@ -113,4 +113,19 @@ test("index names have an outline, a definition and references, and a rename kee
     /name = "ours"\nroute = "own"\n[\s\S]*\["ours", "cache"\]\nwrite_target = "ours"/,
   );
   await expect(ask("rename", { newName: "cache" })).rejects.toThrow("Another index");
+  for (const newName of ["", "a/b", "a\x7f"]) await expect(ask("rename", { newName })).rejects.toThrow("A name");
+});
+
+test("a decision leads to the entry that made it, and not to a wildcard that its list does not know", async () => {
+  const line = 'policy = { block_projects = ["evil-*", "Evil_Twin"], protected_names = ["b", "acme-*"] }';
+  await open(`[[index]]\nname = "ruled"\nhosted = true\n${line}\n`);
+  const entry = async (resource, rule) => {
+    const decision = { repository: "ruled", resource, rule, reason: "project" };
+    const { range } = await client.connection.sendRequest("docket/ruleOf", decision);
+    return line.slice(range.start.character, range.end.character);
+  };
+  expect([await entry("evil-twin", "project-block-list"), await entry("acme-a", "protected-name")]).toEqual([
+    '"Evil_Twin"',
+    '"acme-*"',
+  ]);
 });

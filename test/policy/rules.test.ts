@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { readConfig } from "../../core/policy/config";
+import { maskedText } from "../../core/policy/excerpt";
 import { lint } from "../../core/policy/lint";
 import { RULES } from "../../core/policy/rules";
 
@@ -93,4 +94,8 @@ test("deep nesting, long chains of layers and keys such as __proto__ are finding
       ).join(""),
     ),
   ).toEqual(["layer-cycle"]);
+});
+
+test("an excerpt hides the value of any unknown key, even one that every object has", () => {
+  expect(maskedText(readConfig('constructor = "abc"\nother = "abc"'))).toBe('constructor = "•••"\nother = "•••"');
 });

@@ -1,5 +1,6 @@
 import type { Config } from "../config";
 import { type Report, type Rule, replaceText } from "../rule";
+import { isIndexName } from "../schema/index-table";
 import { textAt } from "../toml/tree";
 
 const RESERVED = ["_", "admin", "api-docs", "browse", "favicon.svg", "login", "metrics", "pkg", "search", "stats"];
@@ -19,7 +20,7 @@ export const invalidRoute: Rule = {
       const where = table.entries.has("route") ? own : textAt(table, "name");
       const advice = own ? "" : " The name is the route, unless `route` is set.";
       const first = route.split("/", 1)[0] as string;
-      if (!where || (!own && /^\.{0,2}$|[/\\]/.test(route))) continue;
+      if (!where || (!own && !isIndexName(route))) continue;
       const trimmed = route.replace(/^\/+|\/+$/g, "");
       if (reserved.has(first)) report(where, `Peryx keeps /${first} for itself.${advice}`);
       else if (!ROUTE.test(route))

@@ -1,5 +1,6 @@
 import type { Config } from "../config";
 import { closest, type Report, type Rule, replaceText } from "../rule";
+import { LARGEST } from "../schema/types";
 
 /** A value of the right kind that its key does not take. */
 export const invalidValue: Rule = {
@@ -13,7 +14,7 @@ export const invalidValue: Rule = {
       if (type.kind === "integer" && value.kind === "integer") {
         if (value.value < type.least) report(value, `${key} must be at least ${type.least}.`);
         if (value.value > type.most)
-          report(value, `${key} must be at most ${type.most === 2 ** 63 ? "2^63 - 1" : type.most}.`);
+          report(value, `${key} must be at most ${type.most === LARGEST ? "2^63 - 1" : type.most}.`);
       }
       if (value.kind !== "string") continue;
       const problem = type.kind === "string" && type.problem?.(value.value);

@@ -1,16 +1,15 @@
 import { PROJECT_NAME } from "../distributions";
 import { eachText, indexRule, type Rule, replaceText } from "../rule";
-import { ALLOW_NAMES, BLOCK_NAMES, PROTECTED_NAMES } from "../schema/policy";
+import { NAME_LISTS } from "../schema/policy";
 import { GLOB } from "./glob-in-list";
 
-const LISTS = [...ALLOW_NAMES, ...BLOCK_NAMES, ...PROTECTED_NAMES];
 const REPOSITORY = /^[a-z0-9]+(?:(?:[._/]|__|-+)[a-z0-9]+)*$/;
 
 /** An entry that no project or repository could be called. */
 export const notAName: Rule = indexRule("not-a-name", "warning", (index, report) => {
   const pypi = index.ecosystem === "pypi";
   const isName = (name: string): boolean => (pypi ? PROJECT_NAME : REPOSITORY).test(name);
-  eachText(index.policy, LISTS, (text, key) => {
+  eachText(index.policy, NAME_LISTS, (text, key) => {
     const name = key.startsWith("protected") ? text.value.replace(/\*$/, "a") : text.value;
     if (isName(name) || GLOB.test(name)) return;
     const parts = (pypi ? text.value : text.value.toLowerCase()).split(",").map((part) => part.trim());

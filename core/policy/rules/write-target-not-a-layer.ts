@@ -1,3 +1,4 @@
+import { beneath } from "../config";
 import { indexRule, type Rule, replaceWith } from "../rule";
 import { listAt, textAt } from "../toml/tree";
 
@@ -7,13 +8,11 @@ export const writeTargetNotALayer: Rule = indexRule("write-target-not-a-layer", 
   const target = name && config.byName.get(name.value);
   const list = listAt(index.table, "layers");
   if (!name || !list || target?.role !== "hosted" || index.layers.includes(target)) return;
-  const beneath = new Set(index.layers);
-  for (const layer of beneath) for (const each of layer.layers) beneath.add(each);
   const add = replaceWith(
     { start: list.start + 1, end: list.start + 1 },
     `${JSON.stringify(name.value)}, `,
     "Add it to layers",
   );
-  if (!beneath.has(target))
+  if (!beneath(index).has(target))
     report(name, "This is not one of the layers, so what is uploaded here cannot be installed from here.", add);
 });

@@ -31,10 +31,12 @@ const EVENTS = {
   oci: ["manifest-push", "manifest-delete", "manifest-restore", "blob-delete"],
 };
 
+export const isIndexName = (name: string): boolean => !/^\.{0,2}$|[/\\\x00-\x1f\x7f-\x9f]/.test(name);
+
 const INDEX_NAME = text((name) =>
-  /^\.{0,2}$|[/\\\x00-\x1f\x7f-\x9f]/.test(name)
-    ? "A name is one path segment: not empty, and with no / or \\. For a longer address, set `route`."
-    : undefined,
+  isIndexName(name)
+    ? undefined
+    : "A name is one path segment: not empty, and with no / or \\. For a longer address, set `route`.",
 );
 const HOST = text((host) =>
   URL.canParse(`http://${host}`) && /^(?:\[.*\]|[^:/?#@\\\s]+)$/.test(host)

@@ -133,6 +133,7 @@ export const POLICY: Record<Ecosystem, Fields> = {
 export const ALLOW_NAMES = ["allow_resources", "allow_projects"] as const;
 export const BLOCK_NAMES = ["block_resources", "block_projects"] as const;
 export const PROTECTED_NAMES = ["protected_resources", "protected_names"] as const;
+export const NAME_LISTS: readonly string[] = [...ALLOW_NAMES, ...BLOCK_NAMES, ...PROTECTED_NAMES];
 export const TAG_LISTS = [
   "allow_wheel_pythons",
   "block_wheel_pythons",

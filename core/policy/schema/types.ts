@@ -26,7 +26,11 @@ export interface Field {
 
 export type Fields = Readonly<Record<string, Field>>;
 
-const LARGEST = 2 ** 63;
+/** A key from a file may be one that every object has, such as `constructor`. */
+export const fieldIn = (fields: Fields | undefined, key: string): Field | undefined =>
+  fields && Object.hasOwn(fields, key) ? fields[key] : undefined;
+
+export const LARGEST = 2 ** 63;
 
 export const text = (problem?: (text: string) => string | undefined): Type => ({ kind: "string", problem });
 export const integer = (least = 0, most = LARGEST): Type => ({ kind: "integer", least, most });

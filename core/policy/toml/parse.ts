@@ -7,9 +7,9 @@ const BARE_KEY = /[A-Za-z0-9_-]+/y;
 /** At the start of a line inside brackets, these mean that the brackets were never closed. */
 const NEXT_STATEMENT = /(?<=\n[ \t]*)(?:[\w.-]+[ \t]*=|\[\[?[A-Za-z][\w.-]*\]\]?[ \t]*(?:\r?\n|$|#))/y;
 const NEXT_HEADER = /(?<=\n[ \t]*)\[/y;
-/** Peryx's own parser stops at this depth. */
 /** A value on a line of its own, as against the key or header that follows a half-typed one. */
 const BROKEN_OFF_VALUE = /["'{\d+-]|(?:true|false)\b|\[(?!\[?[ \t]*[A-Za-z])/y;
+/** Peryx's own parser stops at this depth. */
 const DEEPEST = 80;
 
 const newTable = (origin: Table["origin"], { start, end }: Range): Table => ({

@@ -1,4 +1,4 @@
-import type { Fault, Range, Text, Value } from "./tree";
+import type { Fault, Range, Value } from "./tree";
 
 const PLAIN_BASIC = /[^"\\\x00-\x08\x0a-\x1f\x7f]*/y;
 const PLAIN_LITERAL = /[^'\x00-\x08\x0a-\x1f\x7f]*/y;
@@ -96,7 +96,7 @@ export class Scanner {
     this.comments.push({ start, end: this.at });
   }
 
-  string(): Text | Value {
+  string(): Value {
     const { text } = this;
     const start = this.at;
     const quote = text[start] as string;
