@@ -1,11 +1,12 @@
 import { DocketError } from "../errors";
 import { plural, utcTime } from "../words";
-import { type Config, type Index, lineOf } from "./config";
+import { beneath, type Config, type Index, lineOf } from "./config";
 import { normaliseName, parseFilename } from "./distributions";
 import { lint } from "./lint";
 import { type PredictedFile, predict, type Ruling } from "./predict";
-import { filesInHtml, filesInPage, type ListedFile, upstreamFiles } from "./project-page";
+import { filesInHtml, filesInPage, type ListedFile } from "./project-page";
 import { flagAt, textAt } from "./toml/tree";
+import { upstreamFiles } from "./upstream";
 import { parseSpecifiers, type Specifier, satisfies } from "./versions";
 
 export interface FileVerdict {
@@ -90,8 +91,7 @@ export async function explain(
 ): Promise<Explanation> {
   const { name, specifiers } = parseRequirement(requirement);
   const index = indexNamed(config, wanted);
-  const beneath = new Set([index]);
-  for (const each of beneath) for (const layer of each.layers) beneath.add(layer);
+  const involved = [...beneath(index)];
   const saved =
     page && (/\.html?$/i.test(page.name) ? filesInHtml(page.text) : filesInPage(page.text, name, page.name));
   const nowUnix = Math.floor(now / 1000);
@@ -102,7 +102,7 @@ export async function explain(
     probe.files
       .find(({ source }) => source === cache)
       ?.rulings.find(({ rule }) => rule === "protected-name" || rule === "virtual-fallback");
-  const caches = [...beneath].filter(({ role }) => role === "cached");
+  const caches = involved.filter(({ role }) => role === "cached");
   const pages = new Map<Index, ListedFile[]>();
   const notes: string[] = [];
   for (const cache of caches) {
@@ -130,7 +130,7 @@ export async function explain(
   if (
     !refusal &&
     files.length &&
-    [...beneath].some(
+    involved.some(
       ({ policy, reachesHosted }) => reachesHosted && textAt(policy, "fallback_mode")?.value === "private-first",
     )
   )

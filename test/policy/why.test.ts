@@ -5,6 +5,7 @@ import { readConfig } from "../../core/policy/config";
 import { filesInPage } from "../../core/policy/project-page";
 import { explain } from "../../core/policy/why";
 import { Peryx } from "../../scripts/tools/peryx";
+import { listen } from "../support/loopback";
 
 const HASH = `#sha256=${"a".repeat(64)}`;
 const OLD = 'data-upload-time="2020-01-01T00:00:00Z"';
@@ -79,3 +80,30 @@ test("a name protected on a virtual index may still be uploaded, and one protect
     notes: [expect.stringContaining("uploads included")],
   });
 });
+
+test.each([
+  ["is refused", (_request, response) => response.writeHead(401).end()],
+  ["is cut off", ({ socket }) => socket.destroy()],
+  ["ends halfway", ({ socket }, response) => response.writeHead(200).write("{", () => socket.destroy())],
+])("a request that %s names the upstream, and asks for a saved project page", async (_name, answer) => {
+  const { url } = await listen(answer);
+  await expect(why(cache(`{ name = "u", url = "${url}/" }`))).rejects.toThrow(/^The upstream at .*project page/);
+});
+
+test.each(["user:p%40ss", "user:100%", "token-alone"])(
+  "the credential %s in an address is sent as Peryx sends it",
+  async (credential) => {
+    const sent = [];
+    const { url } = await listen(({ url: path, headers }, response) => {
+      if (path === "/demo/") sent.push(headers.authorization);
+      response.writeHead(404).end();
+    });
+    const text = cache(`{ name = "u", url = "${url.replace("//", `//${credential}@`)}/" }`);
+    const peryx = new Peryx();
+    onTestFinished(() => peryx.remove());
+    await (await peryx.start(text)).page("cache", "demo");
+    const theirs = sent.splice(0);
+    await why(text);
+    expect([theirs[0], sent]).toEqual([expect.stringMatching(/^Basic /), [theirs[0]]]);
+  },
+);
