@@ -27,7 +27,7 @@ const firstOf = (input: Json, fields: string[]): string | undefined =>
   fields.map((field) => input[field]).find((value) => typeof value === "string");
 
 /** Edits from a patch, in the `*** Begin Patch` format or as a unified diff. */
-export function patchEdits(patch: string, path?: string): Edit[] {
+function patchEdits(patch: string, path?: string): Edit[] {
   const edits: Edit[] = [{ path, added: "", removed: "" }];
   for (const line of patch.split("\n")) {
     const edit = edits.at(-1) as Edit;
@@ -72,10 +72,13 @@ export function editsOf(name: string, input: Json, inheritedPath?: string): Edit
   if (nested.length) return nested.flatMap((edit) => editsOf(name, edit, path));
   const added = firstOf(input, NEW_FIELDS);
   if (path && added !== undefined) return [{ path, added, removed: firstOf(input, OLD_FIELDS) ?? "" }];
-  const patch = firstOf(input, ["patch", "patchText", "diff", "input"]);
-  if (patch && /\btools\.\w+\(/.test(patch) && !patch.startsWith(PATCH_START)) return scriptEdits(patch);
-  if (patch?.includes(" SEARCH")) return blockEdits(patch, path);
-  if (patch && (patch.includes(PATCH_START) || /patch|diff/i.test(name))) return patchEdits(patch, path);
+  const patch = firstOf(input, ["patch", "patchText", "diff", "input"]) ?? "";
+  // The code inside a patch can look like any of the other forms.
+  const isPatch = patch.startsWith(PATCH_START) || (patch !== "" && /patch|diff/i.test(name));
+  if (!isPatch && /\btools\.\w+\(/.test(patch)) return scriptEdits(patch);
+  const blocks = blockEdits(patch, path);
+  if (blocks.length) return blocks;
+  if (isPatch || patch.includes(PATCH_START)) return patchEdits(patch, path);
   return commandsOf(input).flatMap(shellEdits);
 }
 

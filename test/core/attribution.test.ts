@@ -147,6 +147,22 @@ test.each([
   expect(await blame()).toEqual([[id, "high", [2]]]);
 });
 
+const asPatch = (text) => `*** Begin Patch\n*** Add File: tax.js\n${text.replace(/^(?=.)/gm, "+")}*** End Patch`;
+const asBlock = (text) => `<<<<<<< SEARCH\n=======\n${text}>>>>>>> REPLACE`;
+const asDiff = (text) => `--- /dev/null\n+++ b/tax.js\n${text.replace(/^(?=.)/gm, "+")}`;
+
+test.each([
+  ["const SEARCH_LIMIT = 20;", "apply_patch", (text) => ({ input: asPatch(text) })],
+  ["const names = tools.map(nameOf);", "apply_diff", (text) => ({ path: "tax.js", diff: asBlock(text) })],
+  ["const names = tools.map(nameOf);", "patch", (text) => ({ patch: asDiff(text) })],
+  ["const names = [];", "exec", (text) => ({ input: `await tools.apply_patch(${JSON.stringify(asPatch(text))});` })],
+])("an edit that holds `%s`, made by %s, counts", async (line, name, inputOf) => {
+  const { commit, session, blame } = start();
+  const { id } = session([{ name, input: inputOf(`${line}\n${TAX}`) }]);
+  commit({ "tax.js": `${line}\n${TAX}` });
+  expect(await blame()).toEqual([[id, "high", [2]]]);
+});
+
 test("a refused edit, reading the commit, and writing the same text later do not count", async () => {
   const { commit, session, writes, blame } = start();
   const hash = commit({ "tax.js": TAX });
