@@ -26,9 +26,11 @@ export class SessionBuilder {
   cwd: string | undefined;
   /** Of the agent, or of its format. */
   version: string | undefined;
-  private replied = false;
   /** When the record being read was written. */
   at: number | undefined;
+  /** The open cycle stands for a lost prompt and holds nothing yet, so further damage can share it. */
+  onlyDamage = false;
+  private replied = false;
   private readonly cycles: Cycle[] = [];
   private readonly edits: NonNullable<Call["edits"]> = [];
   private readonly commits: string[] = [];
@@ -52,6 +54,7 @@ export class SessionBuilder {
   /** Opens a cycle. Without an id from the agent, the prompt's text names it. */
   prompt(text: string, id?: string): void {
     if (this.subagent) return;
+    this.onlyDamage = false;
     const name = id || sha256(text).slice(0, 16);
     const repeat = this.ids.get(name) ?? 0;
     this.ids.set(name, repeat + 1);
@@ -61,12 +64,14 @@ export class SessionBuilder {
 
   reply(text: string): void {
     this.replied ||= text !== "";
+    if (text) this.onlyDamage = false;
     if (this.depth === "text" && text.trim()) this.add({ kind: "reply", text: this.kept(text) });
   }
 
   /** Arguments that arrive as JSON inside a string are decoded, so that the scrubber sees what the tool saw. */
   call(id: string, name: string, rawInput: unknown, edits?: Edit[]): void {
     if (this.calls.has(id) || this.current < 0) return;
+    this.onlyDamage = false;
     const decoded = typeof rawInput === "string" ? parsed(rawInput) : rawInput;
     const input: Json = isObject(decoded) ? decoded : rawInput === undefined ? {} : { input: rawInput };
     const call: Call = { cycle: this.current };
@@ -129,7 +134,10 @@ export class SessionBuilder {
    */
   damaged(where: string, mayBePrompt: boolean): void {
     this.damage.push(where);
-    if (mayBePrompt && this.cycles.at(-1)?.id !== `damaged:${this.damage.at(-2)}`) this.prompt("", `damaged:${where}`);
+    if (mayBePrompt && !this.onlyDamage && !this.subagent) {
+      this.prompt("", `damaged:${where}`);
+      this.onlyDamage = true;
+    }
     const cycle = this.cycles[this.current];
     if (!cycle) return;
     cycle.damaged = true;
@@ -138,6 +146,7 @@ export class SessionBuilder {
 
   /** From here to the next prompt, records belong to the cycle that made this call. */
   resume(callId: string): void {
+    this.onlyDamage = false;
     this.current = this.calls.get(callId)?.cycle ?? this.current;
   }
 

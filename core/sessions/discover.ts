@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { messageOf } from "../errors";
 import { recognise } from "./open";
-import { filesUnder, type Places } from "./reader";
+import { filesUnder, type Places, type Unlisted } from "./reader";
 import { READERS } from "./readers";
 
 export interface Found {
@@ -22,15 +22,19 @@ export interface Problem {
 
 const CANDIDATES = /^(?!agent-).*\.(?:jsonl?|zst|vscdb|db)$|^\.aider\.chat\.history\.md$/;
 
+export const extraFoldersOf = ({ extraFolders, home }: Places): string[] =>
+  extraFolders.map((folder) => resolve(folder.replace(/^~(?=$|[\\/])/, () => home)));
+
 /** Every session file on this machine. A folder that cannot be listed is reported, and does not hide the others. */
 export function discover(places: Places): { found: Found[]; problems: Problem[] } {
   const found = new Map<string, Found>();
   const problems: Problem[] = [];
+  const report: Unlisted = (file, error) => void problems.push({ file, message: messageOf(error) });
   const attempt = (file: string, look: () => void): void => {
     try {
       look();
     } catch (error) {
-      problems.push({ file, message: messageOf(error) });
+      report(file, error);
     }
   };
   const add = (file: string, reader = recognise(file)): void => {
@@ -53,15 +57,11 @@ export function discover(places: Places): { found: Found[]; problems: Problem[] 
   for (const reader of READERS) {
     for (const folder of reader.folders(places)) {
       attempt(folder, () => {
-        for (const file of reader.files(resolve(folder))) attempt(file, () => add(file, reader));
+        for (const file of reader.files(resolve(folder), report)) attempt(file, () => add(file, reader));
       });
     }
   }
-  for (const folder of places.extraFolders) {
-    attempt(folder, () => {
-      const root = resolve(folder.replace(/^~(?=$|[\\/])/, places.home));
-      for (const file of filesUnder(root, 7, CANDIDATES)) if (!found.has(file)) attempt(file, () => add(file));
-    });
-  }
+  for (const folder of extraFoldersOf(places))
+    for (const file of filesUnder(folder, 7, CANDIDATES, report)) if (!found.has(file)) attempt(file, () => add(file));
   return { found: [...found.values()], problems };
 }

@@ -30,6 +30,10 @@ export function timeOf(value: unknown): number | undefined {
   return (typeof value === "number" ? value : Date.parse(str(value))) || undefined;
 }
 
+/** Stands for the agent's version in a file that records only its format's. */
+export const formatNamed = (version: unknown): string | undefined =>
+  version === undefined ? undefined : `format ${version}`;
+
 /** The content of the first `<name>…</name>` in a text. */
 export function tagged(text: string, name: string): string | undefined {
   const start = text.indexOf(`<${name}>`);

@@ -2,7 +2,7 @@ import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { isObject, type Json, parsed } from "./json";
 
 const CHUNK = 1 << 20;
-/** Twice the longest line reported in the field would be 36 MB. */
+/** The longest line reported in the field is 18 MB. */
 const LONGEST_LINE = 128 << 20;
 const NEWLINE = 10;
 

@@ -17,12 +17,15 @@ export interface Places {
   editorFolder?: string | undefined;
 }
 
+/** Told of a folder that cannot be listed, so that the search can go on without it. */
+export type Unlisted = (folder: string, error: unknown) => void;
+
 export interface Reader {
   agent: string;
   /** The folders that the agent writes to, whether or not they exist. */
   folders(places: Places): string[];
   /** The session files under one of those folders. */
-  files(folder: string): string[];
+  files(folder: string, unlisted: Unlisted): string[];
   /** Whether a file that starts with this text is this agent's. */
   recognises(head: string, file: string): boolean;
   /** Other files that belong to this one, so that a change in them counts as a change in it. */
@@ -32,12 +35,14 @@ export interface Reader {
 }
 
 /** A folder that does not exist is empty. */
-function entriesIn(folder: string): Dirent[] {
+function entriesIn(folder: string, unlisted?: Unlisted): Dirent[] {
   try {
     return readdirSync(folder, { withFileTypes: true });
   } catch (error) {
     if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return [];
-    throw error;
+    if (!unlisted) throw error;
+    unlisted(folder, error);
+    return [];
   }
 }
 
@@ -46,12 +51,13 @@ export const foldersIn = (folder: string): string[] =>
     .filter((entry) => !entry.isFile())
     .map(({ name }) => folder + sep + name);
 
-/** Files with a matching name, at most `depth` folders down. */
-export function filesUnder(folder: string, depth: number, name: RegExp, found: string[] = []): string[] {
-  for (const entry of entriesIn(folder)) {
+/** Files with a matching name, at most `depth` folders down. Without `unlisted`, a folder that cannot be listed throws. */
+export function filesUnder(folder: string, depth: number, name: RegExp, unlisted?: Unlisted): string[] {
+  return entriesIn(folder, unlisted).flatMap((entry) => {
     const path = folder + sep + entry.name;
-    if (!entry.isDirectory() && name.test(entry.name)) found.push(path);
-    else if (depth > 0 && !entry.isFile() && entry.name !== "node_modules") filesUnder(path, depth - 1, name, found);
-  }
-  return found;
+    if (!entry.isDirectory() && name.test(entry.name)) return path;
+    return depth > 0 && !entry.isFile() && entry.name !== "node_modules"
+      ? filesUnder(path, depth - 1, name, unlisted)
+      : [];
+  });
 }

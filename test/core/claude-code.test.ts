@@ -124,6 +124,11 @@ test("a damaged prompt keeps its cycle apart, and other damage is marked in plac
   ]);
 });
 
+test("each damaged prompt that was answered has a cycle of its own, and a run of damage has one", async () => {
+  const records = [user("one", { version: "2" }), "\0", said("a"), "\0", "\0", "\0", said("b")];
+  expect(await cycles(records)).toEqual(["one: ", ": damaged a", ": damaged damaged damaged b"]);
+});
+
 test("a byte order mark and CRLF change nothing", async () => {
   expect(await cycles([`\uFEFF${JSON.stringify(user("one"))}\r`, "\r", `${JSON.stringify(said("a"))}\r`])).toEqual([
     "one: a",

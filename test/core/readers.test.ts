@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import Database from "libsql";
 import { expect, test } from "vitest";
@@ -166,6 +166,49 @@ test("OpenCode: the later generation replaces the earlier, and a database can ho
   await expect(cycles(file)).rejects.toThrow("holds 2 sessions");
 });
 
+const reordered = (value, order, indent) =>
+  JSON.stringify(
+    value,
+    (_key, each) =>
+      each?.constructor === Object ? Object.fromEntries(order(Object.keys(each)).map((key) => [key, each[key]])) : each,
+    indent,
+  );
+
+test.each([
+  ["as written", (keys) => keys],
+  ["sorted", (keys) => keys.toSorted()],
+  ["reversed", (keys) => keys.toReversed()],
+])("an OpenCode export and a Cursor transcript are recognised with their keys %s", async (_name, order) => {
+  const long = "x".repeat(70_000);
+  const message = (role, text) => ({
+    info: { id: `msg_${role}`, sessionID: "ses_1", role },
+    parts: [{ id: `prt_${role}`, sessionID: "ses_1", type: "text", text }],
+  });
+  const exported = {
+    info: { id: "ses_1", directory: "/shop", time: { created: 1 } },
+    messages: [message("user", "one"), message("assistant", long)],
+    _source: "events",
+  };
+  expect(await cycles(at("export.json", reordered(exported, order, 2)))).toEqual([`one: ${long}`]);
+  const line = (role, text) => reordered({ role, message: { content: [{ type: "text", text }] } }, order);
+  for (const prompt of ["one", long])
+    expect(
+      await cycles(at("t.jsonl", [line("user", `<user_query>${prompt}</user_query>`), line("assistant", "1")])),
+    ).toEqual([`${prompt}: 1`]);
+  const lookalike = { message: { content: "one", role: "user" }, parentUuid: null, type: "user", x: { id: "ses_1" } };
+  expect((await openSession({ file: at("s.jsonl", [reordered(lookalike, order)]) }, "text")).agent).toBe("claude-code");
+});
+
+test("Cursor and Cline: a missing session or format is said to be missing", async () => {
+  const file = join(scratch(), "state.vscdb");
+  new Database(file).exec(
+    "create table cursorDiskKV (key, value); insert into cursorDiskKV values ('composerData:c', '{}')",
+  );
+  await expect(cycles(file, "other")).rejects.toThrow("has no session other");
+  await expect(cycles(file, "c")).rejects.toThrow("Cursor (version not recorded)");
+  await expect(cycles(at("s.messages.json", '{"messages":[]}'))).rejects.toThrow("Cline (version not recorded)");
+});
+
 test("Roo Code: quoted tags and dialog feedback are not prompts, and XML calls are read", async () => {
   const user = (...texts) => ({ role: "user", content: texts.map((text) => ({ type: "text", text })) });
   const history = [
@@ -242,4 +285,16 @@ test.each([
     extraFolders: ["~/extra"],
   });
   expect([found.map(({ file }) => file).sort(), problems]).toEqual([files.sort(), []]);
+});
+
+test("a folder that cannot be listed is reported, and hides none of those beside it", () => {
+  const home = scratch();
+  const files = [".claude/projects/p/s.jsonl", ".gemini/tmp/p/chats/session-1.json", "extra/p/s.jsonl"].map((file) =>
+    write(join(home, file), jsonl([meta("x")])),
+  );
+  const loops = [".claude/projects/loop", ".gemini/tmp/loop", "extra/loop"].map((folder) => join(home, folder));
+  for (const loop of loops) symlinkSync(loop, loop, "junction");
+  const { found, problems } = discover({ ...placesIn(home), extraFolders: ["~/extra"] });
+  expect(found.map(({ file }) => file).sort()).toEqual(files);
+  expect(problems.map(({ file }) => file).sort()).toEqual(loops.map((loop) => expect.stringContaining(loop)));
 });

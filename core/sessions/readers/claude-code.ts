@@ -5,7 +5,7 @@ import { sidecar } from "../files";
 import { type Json, list, obj, str, tagged, textOf, timeOf } from "../json";
 import { eachRecord } from "../lines";
 import type { Session } from "../model";
-import { filesUnder, type Places, type Reader } from "../reader";
+import { filesUnder, type Places, type Reader, type Unlisted } from "../reader";
 
 const INJECTED = /<(system-reminder|ide_opened_file|ide_selection|ide_diagnostics)>[\s\S]*?<\/\1>/g;
 const NOT_TYPED =
@@ -49,8 +49,9 @@ class ClaudeSession {
   /** Most of a file is tool output and replies, which attribution has no use for. */
   private saysNothingOfEdits(line: Buffer): boolean {
     const head = line.toString("latin1", 0, HEAD);
-    if (!this.out.version || line[line.length - 1] !== 125 || head[0] !== "{" || this.command || this.absorbed.length)
-      return false;
+    // In these states, even a reply decides where a cycle starts.
+    if (this.command || this.absorbed.length || this.out.onlyDamage) return false;
+    if (!this.out.version || line[line.length - 1] !== 125 || head[0] !== "{") return false;
     const call = /"tool_use_id":"([^"]+)"/.exec(head)?.[1];
     if (call) return !this.out.awaits(call) && call !== this.lastTask;
     return (
@@ -191,7 +192,7 @@ function read(file: string, depth: Depth): Session[] {
 export const claudeCode: Reader = {
   agent: "claude-code",
   folders: ({ home, env }: Places): string[] => [join(env.CLAUDE_CONFIG_DIR || join(home, ".claude"), "projects")],
-  files: (folder: string): string[] => filesUnder(folder, 1, /^(?!agent-).*\.jsonl$/),
+  files: (folder: string, unlisted: Unlisted): string[] => filesUnder(folder, 1, /^(?!agent-).*\.jsonl$/, unlisted),
   recognises: (head: string): boolean =>
     /"(?:parentUuid|leafUuid)"\s*:|"type"\s*:\s*"(?:file-history-snapshot|queue-operation|permission-mode)"/.test(head),
   companions: subagentFiles,

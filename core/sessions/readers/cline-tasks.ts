@@ -4,7 +4,7 @@ import { type Depth, SessionBuilder } from "../builder";
 import { editorFolders, readDocument, readText, sidecar } from "../files";
 import { type Json, list, obj, parsed, str, textOf, timeOf } from "../json";
 import type { Session } from "../model";
-import { filesUnder, type Places, type Reader } from "../reader";
+import { filesUnder, type Places, type Reader, type Unlisted } from "../reader";
 import { clineData } from "./cline";
 
 const HISTORY = "api_conversation_history.json";
@@ -134,7 +134,8 @@ export const clineTasks: Reader = {
       ),
     ),
   ],
-  files: (folder: string): string[] => filesUnder(folder, 1, /^api_conversation_history\.json$/),
+  files: (folder: string, unlisted: Unlisted): string[] =>
+    filesUnder(folder, 1, /^api_conversation_history\.json$/, unlisted),
   recognises: (head: string): boolean => /^\s*\[\s*\{/.test(head) && /<(?:task|user_message)>|"say"\s*:\s*"/.test(head),
   read,
 };

@@ -1,9 +1,9 @@
 import { basename, dirname, join } from "node:path";
 import { type Depth, SessionBuilder } from "../builder";
 import { headOf, readDocument, sidecar } from "../files";
-import { type Json, list, obj, parsed, str, tagged, textOf, timeOf } from "../json";
+import { formatNamed, type Json, list, obj, parsed, str, tagged, textOf, timeOf } from "../json";
 import type { Session } from "../model";
-import { filesUnder, type Places, type Reader } from "../reader";
+import { filesUnder, type Places, type Reader, type Unlisted } from "../reader";
 
 const MESSAGES = /\.messages\.json$/;
 
@@ -55,7 +55,7 @@ function read(file: string, depth: Depth): Session[] {
     depth,
   );
   Object.assign(out, {
-    version: `format ${document.version}`,
+    version: formatNamed(document.version),
     cwd: str(sidecar(file.replace(MESSAGES, ".json")).cwd) || undefined,
   });
   const calls = (document.agent ?? "lead") === "lead" ? readMessages(out, list(document.messages)) : [];
@@ -75,7 +75,7 @@ export const clineData = ({ home, env }: Places): string =>
 export const cline: Reader = {
   agent: "cline",
   folders: (places: Places): string[] => [places.env.CLINE_SESSION_DATA_DIR || join(clineData(places), "sessions")],
-  files: (folder: string): string[] => filesUnder(folder, 1, MESSAGES),
+  files: (folder: string, unlisted: Unlisted): string[] => filesUnder(folder, 1, MESSAGES, unlisted),
   recognises: (head: string, file: string): boolean =>
     /^\s*\{/.test(head) &&
     /"messages"\s*:\s*\[/.test(head) &&

@@ -4,7 +4,7 @@ import { type Depth, SessionBuilder } from "../builder";
 import { type Json, list, obj, parsed, str, textOf, timeOf } from "../json";
 import { chunksOf, eachRecord, type RecordVisitor } from "../lines";
 import type { Session } from "../model";
-import { filesUnder, type Places, type Reader } from "../reader";
+import { filesUnder, type Places, type Reader, type Unlisted } from "../reader";
 
 const ROLLOUT = /^rollout-.*\.jsonl(?:\.zst)?$/;
 const INJECTED = /^\s*(?:<[a-z_ ]+[^>\n]*>|# AGENTS\.md instructions|Another language model started|Warning: )/;
@@ -187,7 +187,7 @@ export const codex: Reader = {
   agent: "codex",
   folders: ({ home, env }: Places): string[] =>
     ["sessions", "archived_sessions"].map((folder) => join(env.CODEX_HOME || join(home, ".codex"), folder)),
-  files: (folder: string): string[] => filesUnder(folder, 3, ROLLOUT),
+  files: (folder: string, unlisted: Unlisted): string[] => filesUnder(folder, 3, ROLLOUT, unlisted),
   recognises: (head: string, file: string): boolean =>
     /"type"\s*:\s*"(?:session_meta|response_item|event_msg)"|"record_type"\s*:\s*"state"/.test(head) ||
     (head.startsWith("(\ufffd/\ufffd") && file.endsWith(".zst")),

@@ -3,10 +3,10 @@ import { basename, dirname, join } from "node:path";
 import { type Depth, SessionBuilder } from "../builder";
 import { editorFolders, headOf, pathOf, readDocument, sidecar } from "../files";
 import { fileName } from "../fingerprint";
-import { isObject, type Json, list, obj, str, timeOf } from "../json";
+import { formatNamed, isObject, type Json, list, obj, str, timeOf } from "../json";
 import { eachRecord } from "../lines";
 import type { Session } from "../model";
-import { filesUnder, foldersIn, type Places, type Reader } from "../reader";
+import { filesUnder, foldersIn, type Places, type Reader, type Unlisted } from "../reader";
 
 type Node = Record<string, unknown>;
 
@@ -104,7 +104,7 @@ function read(file: string, depth: Depth): Session[] {
     depth,
   );
   Object.assign(out, {
-    version: chat.version === undefined ? undefined : `format ${chat.version}`,
+    version: formatNamed(chat.version),
     cwd: pathOf(sidecar(join(dirname(file), "..", "workspace.json")).folder) || undefined,
   });
   for (const request of list(chat.requests)) {
@@ -126,12 +126,12 @@ export const copilotChat: Reader = {
       join(user, "workspaceStorage"),
       join(user, "globalStorage", "emptyWindowChatSessions"),
     ]),
-  files: (folder: string): string[] =>
+  files: (folder: string, unlisted: Unlisted): string[] =>
     (folder.endsWith("workspaceStorage")
       ? foldersIn(folder).map((workspace) => join(workspace, "chatSessions"))
       : [folder]
     )
-      .flatMap((chats) => filesUnder(chats, 0, /\.jsonl?$/))
+      .flatMap((chats) => filesUnder(chats, 0, /\.jsonl?$/, unlisted))
       .filter((file) => file.endsWith("l") || !existsSync(`${file}l`)),
   recognises: (head: string): boolean =>
     /^\s*\{\s*"kind"\s*:\s*[0-3]\s*,\s*"[kv]"|"(?:responderUsername|requesterUsername)"\s*:/.test(head),

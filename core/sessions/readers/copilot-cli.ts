@@ -3,7 +3,7 @@ import { type Depth, SessionBuilder } from "../builder";
 import { type Json, list, obj, str, timeOf } from "../json";
 import { eachRecord } from "../lines";
 import type { Session } from "../model";
-import { filesUnder, type Places, type Reader } from "../reader";
+import { filesUnder, type Places, type Reader, type Unlisted } from "../reader";
 
 function apply(out: SessionBuilder, { type, id }: Json, data: Json): void {
   if (type === "user.message") {
@@ -66,8 +66,8 @@ function read(file: string, depth: Depth): Session[] {
 export const copilotCli: Reader = {
   agent: "copilot-cli",
   folders: ({ home, env }: Places): string[] => [join(env.COPILOT_HOME || join(home, ".copilot"), "session-state")],
-  files: (folder: string): string[] => [
-    ...new Set([...filesUnder(folder, 0, /\.jsonl$/), ...filesUnder(folder, 1, /^events\.jsonl$/)]),
+  files: (folder: string, unlisted: Unlisted): string[] => [
+    ...new Set([...filesUnder(folder, 0, /\.jsonl$/), ...filesUnder(folder, 1, /^events\.jsonl$/, unlisted)]),
   ],
   recognises: (head: string): boolean => /"type"\s*:\s*"(?:session\.start|user\.message)"/.test(head),
   read,

@@ -3,11 +3,11 @@ import type { Database } from "sql.js";
 import { rowsOf } from "../../sqljs";
 import { type Depth, SessionBuilder } from "../builder";
 import { editorFolders, headOf, pathOf } from "../files";
-import { isObject, type Json, list, obj, parsed, str, tagged, textOf, timeOf } from "../json";
+import { formatNamed, isObject, type Json, list, obj, parsed, str, tagged, textOf, timeOf } from "../json";
 import { eachRecord } from "../lines";
 import { isDatabase, withLiveDatabase } from "../live-sqlite";
 import type { Edit, Session } from "../model";
-import { filesUnder, foldersIn, type Places, type Reader } from "../reader";
+import { filesUnder, foldersIn, type Places, type Reader, type Unlisted } from "../reader";
 
 /** Only this table is read. The other holds the login token. */
 const valueAt = (database: Database, key: string): string =>
@@ -58,7 +58,7 @@ function readComposer(out: SessionBuilder, database: Database, id: string, compo
 
 function readDatabase(database: Database, file: string, depth: Depth, wanted: string | undefined): Session[] {
   const ids = wanted
-    ? [wanted]
+    ? [wanted].filter((id) => valueAt(database, `composerData:${id}`))
     : rowsOf<Json>(
         database,
         "select substr(key, 14) as id from cursorDiskKV where key > 'composerData:' and key < 'composerData;'",
@@ -69,7 +69,7 @@ function readDatabase(database: Database, file: string, depth: Depth, wanted: st
     const out = new SessionBuilder({ agent: "cursor", id, file }, depth);
     Object.assign(out, {
       at: timeOf(composer.createdAt),
-      version: `format ${composer._v}`,
+      version: formatNamed(composer._v),
       cwd: pathOf(obj(composer.workspaceIdentifier).uri) || undefined,
     });
     for (const child of Array.isArray(composer.subagentComposerIds) ? composer.subagentComposerIds : [])
@@ -79,6 +79,12 @@ function readDatabase(database: Database, file: string, depth: Depth, wanted: st
   });
   return sessions.filter(({ id }) => !children.has(id));
 }
+
+/** A record is a role and a message. If the message comes first and is long, the role is past the end of the head. */
+const isTranscript = (head: string): boolean =>
+  /^\s*\{\s*"role"\s*:\s*"(?:user|assistant)"\s*,\s*"message"/.test(head) ||
+  (/^\s*\{\s*"message"\s*:\s*\{\s*"content"/.test(head) &&
+    /\}\s*,\s*"role"\s*:\s*"(?:user|assistant)"\s*\}\s*$|<user_query>/m.test(head));
 
 /** The mirror that Cursor writes for its agent. It has no results and no times. */
 function readTranscript(file: string, depth: Depth): Session[] {
@@ -108,14 +114,11 @@ export const cursor: Reader = {
       .map((user) => join(user, "globalStorage")),
     join(places.home, ".cursor", "projects"),
   ],
-  files: (folder: string): string[] =>
+  files: (folder: string, unlisted: Unlisted): string[] =>
     folder.endsWith("projects")
-      ? foldersIn(folder).flatMap((project) => filesUnder(join(project, "agent-transcripts"), 1, /\.jsonl$/))
-      : filesUnder(folder, 0, /^state\.vscdb$/),
-  recognises: (head: string): boolean =>
-    isDatabase(head)
-      ? head.includes("cursorDiskKV")
-      : /^\s*\{\s*"role"\s*:\s*"(?:user|assistant)"\s*,\s*"message"/.test(head),
+      ? foldersIn(folder).flatMap((project) => filesUnder(join(project, "agent-transcripts"), 1, /\.jsonl$/, unlisted))
+      : filesUnder(folder, 0, /^state\.vscdb$/, unlisted),
+  recognises: (head: string): boolean => (isDatabase(head) ? head.includes("cursorDiskKV") : isTranscript(head)),
   companions: (file: string): string[] => [`${file}-wal`],
   read: (file: string, depth: Depth, id?: string): Promise<Session[]> | Session[] =>
     isDatabase(headOf(file))

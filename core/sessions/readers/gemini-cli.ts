@@ -5,7 +5,7 @@ import { headOf, readDocument, readText } from "../files";
 import { type Json, list, obj, str, textOf, timeOf } from "../json";
 import { eachRecord } from "../lines";
 import type { Session } from "../model";
-import { filesUnder, foldersIn, type Places, type Reader } from "../reader";
+import { filesUnder, foldersIn, type Places, type Reader, type Unlisted } from "../reader";
 
 const NOT_TYPED =
   /^\s*(?:<(?:session_context|state_snapshot)>|I ran the following shell command|(?:System: )?Please continue\.$)/;
@@ -88,8 +88,8 @@ function read(file: string, depth: Depth): Session[] {
 export const geminiCli: Reader = {
   agent: "gemini-cli",
   folders: ({ home, env }: Places): string[] => [join(env.GEMINI_CLI_HOME || home, ".gemini", "tmp")],
-  files: (folder: string): string[] =>
-    foldersIn(folder).flatMap((project) => filesUnder(join(project, "chats"), 0, /^session-.*\.jsonl?$/)),
+  files: (folder: string, unlisted: Unlisted): string[] =>
+    foldersIn(folder).flatMap((project) => filesUnder(join(project, "chats"), 0, /^session-.*\.jsonl?$/, unlisted)),
   recognises: (head: string): boolean => /"projectHash"\s*:|"type"\s*:\s*"gemini"/.test(head),
   read,
 };

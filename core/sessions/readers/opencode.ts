@@ -6,7 +6,12 @@ import { headOf, readDocument, sidecar } from "../files";
 import { isObject, type Json, list, obj, parsed, str, textOf, timeOf } from "../json";
 import { isDatabase, withLiveDatabase } from "../live-sqlite";
 import type { Session } from "../model";
-import { filesUnder, type Places, type Reader } from "../reader";
+import { filesUnder, type Places, type Reader, type Unlisted } from "../reader";
+
+const SESSION_FILE = /^\s*\{[^{}]*"id"\s*:\s*"ses_/;
+/** Either of an export's two parts may come first, and plain fields may come before both. */
+const EXPORT = /^\s*\{[^{}]*(?:"info"\s*:\s*\{|"messages"\s*:\s*\[\s*(?:\]|\{\s*"(?:info|parts)"))/;
+const NAMES_SESSION = /"(?:id|sessionID)"\s*:\s*"ses_/;
 
 interface Message {
   id: string;
@@ -130,14 +135,17 @@ export const opencode: Reader = {
       ...(env.OPENCODE_DB ? [isAbsolute(env.OPENCODE_DB) ? env.OPENCODE_DB : join(folder, env.OPENCODE_DB)] : []),
     ];
   },
-  files: (folder: string): string[] =>
+  files: (folder: string, unlisted: Unlisted): string[] =>
     basename(folder) === "opencode"
-      ? [...filesUnder(folder, 0, /^opencode.*\.db$/), ...filesUnder(join(folder, "storage", "session"), 1, /\.json$/)]
+      ? [
+          ...filesUnder(folder, 0, /^opencode.*\.db$/, unlisted),
+          ...filesUnder(join(folder, "storage", "session"), 1, /\.json$/, unlisted),
+        ]
       : [folder],
   recognises: (head: string, file: string): boolean =>
     isDatabase(head)
       ? /CREATE TABLE .?(?:part|session_message)\b|drizzle_migrations/.test(head) || /^opencode/.test(basename(file))
-      : /^\s*\{\s*(?:"info"\s*:\s*\{\s*)?"id"\s*:\s*"ses_/.test(head),
+      : SESSION_FILE.test(head) || (EXPORT.test(head) && NAMES_SESSION.test(head)),
   companions: (file: string): string[] => [
     file.endsWith(".json") ? messageFolder(file, basename(file, ".json")) : `${file}-wal`,
   ],
