@@ -2,6 +2,7 @@
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { codeOf, messageOf } from "../core/errors";
 import { version } from "../package.json";
+import { warn } from "./output";
 
 function port(text: string): number {
   if (!/^\d{1,5}$/.test(text) || Number(text) > 65_535)
@@ -119,6 +120,6 @@ hub
 
 process.stdout.on("error", (error) => process.exit(codeOf(error) === "EPIPE" ? 0 : 1));
 program.parseAsync().catch((error) => {
-  if (!(error instanceof CommanderError)) console.error(`docket: ${messageOf(error)}`);
+  if (!(error instanceof CommanderError)) warn(`docket: ${messageOf(error)}`);
   process.exitCode = error instanceof CommanderError ? (error.exitCode ? 2 : 0) : (error.exitCode ?? 1);
 });

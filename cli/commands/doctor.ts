@@ -4,6 +4,7 @@ import { messageOf } from "../../core/errors";
 import { docketHome } from "../../core/home";
 import { gitOrNothing } from "../../core/incidents/git";
 import { agentLabel } from "../../core/sessions/agents";
+import { extraFoldersOf } from "../../core/sessions/discover";
 import { READERS } from "../../core/sessions/readers";
 import { durationInWords, MINUTE, plural, utcTime } from "../../core/words";
 import { placesHere, workHere } from "../machine";
@@ -42,7 +43,7 @@ export async function doctor(): Promise<void> {
     const present = looked.filter(existsSync);
     return `${agentLabel(agent).padEnd(13)}${plural(sessions.filter((session) => session.agent === agent).length, "session").padEnd(16)}${present.length ? present.join(", ") : `no ${looked[0] ?? "repo here"}`}`;
   });
-  for (const folder of places.extraFolders)
+  for (const folder of extraFoldersOf(places))
     if (!existsSync(folder)) problems.push(`DOCKET_SESSION_FOLDERS names ${folder}, which does not exist.`);
   if (!(await gitOrNothing(".", "--version")))
     problems.push("git is not installed, so no commit can be matched to a session.");

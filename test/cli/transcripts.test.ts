@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
+import { scratchEnv } from "../../scripts/tools/processes";
 import { makeSample } from "../../scripts/tools/sample";
-import { docket, scratch, write } from "../support/files";
+import { docket, jsonl, scratch, write } from "../support/files";
 
 const { session, secrets } = makeSample(scratch());
 
@@ -40,4 +41,18 @@ test.each([
   [["grant"], 2, "unknown command"],
 ])("%j exits with %i and says why", (args, status, message) => {
   expect(docket(args)).toMatchObject({ status, stdout: "", stderr: expect.stringContaining(message) });
+});
+
+test("an error that quotes a file passes none of its control characters to the terminal", () => {
+  const file = write(`${scratch()}/r.jsonl`, jsonl([{ type: "session_meta", payload: { cli_version: "9\x1b[2J" } }]));
+  expect(docket(["preview", file]).stderr).toContain("Codex (9\ufffd[2J)");
+});
+
+test("doctor looks for an extra folder where the index does", () => {
+  const home = scratch();
+  const doctor = () =>
+    docket(["doctor"], { cwd: home, env: { ...scratchEnv(home), DOCKET_SESSION_FOLDERS: "~/extra" } });
+  expect(doctor()).toMatchObject({ status: 1, stdout: expect.stringContaining("extra, which does not exist") });
+  write(`${home}/extra/notes.txt`, "");
+  expect(doctor()).toMatchObject({ status: 0, stdout: expect.stringContaining("No problem was found.") });
 });
