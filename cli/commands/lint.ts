@@ -1,4 +1,5 @@
 import { relative } from "node:path";
+import { TextDocument } from "vscode-languageserver-textdocument";
 import { messageOf } from "../../core/errors";
 import { type Config, LARGEST_CONFIG, readConfig, TOO_LARGE } from "../../core/policy/config";
 import { maskedText } from "../../core/policy/excerpt";
@@ -40,22 +41,15 @@ function lintFile(file: string): { config?: Config; findings: Located[] } {
       ],
     };
   }
-  const { text } = config;
-  const advance = (from: { line: number; lineStart: number; next: number }, offset: number): typeof from => {
-    let { line, lineStart, next } = from;
-    for (; next >= 0 && next < offset; next = text.indexOf("\n", lineStart)) [line, lineStart] = [line + 1, next + 1];
-    return { line, lineStart, next };
-  };
-  let at = { line: 1, lineStart: 0, next: text.indexOf("\n") };
+  const document = TextDocument.create(file, "toml", 0, config.text);
   const findings = lint(config).map(({ start, end, severity, rule, message }) => {
-    at = advance(at, start);
-    const last = advance(at, end);
+    const [first, last] = [document.positionAt(start), document.positionAt(end)];
     return {
       file,
-      line: at.line,
-      column: start - at.lineStart + 1,
-      endLine: last.line,
-      endColumn: end - last.lineStart + 1,
+      line: first.line + 1,
+      column: first.character + 1,
+      endLine: last.line + 1,
+      endColumn: last.character + 1,
       severity,
       rule,
       message,
@@ -65,7 +59,7 @@ function lintFile(file: string): { config?: Config; findings: Located[] } {
 }
 
 function withExcerpts({ config, findings }: ReturnType<typeof lintFile>): string[] {
-  const lines = config && findings.length ? maskedText(config).split("\n") : [];
+  const lines = config && findings.length ? maskedText(config).split(/\r\n?|\n/) : [];
   return findings.flatMap(({ file, line, column, endLine, endColumn, severity, rule, message }) => {
     const heading = `${file}:${line}:${column}: ${severity}: ${message} [${rule}]`;
     if (!config) return [heading, ""];
