@@ -38,13 +38,19 @@ const FILTER = {
     .optional(),
 };
 
-const detailInWords = (detail: string): string =>
-  Object.entries(JSON.parse(detail))
-    .filter(
-      ([name, value]) => value !== null && !["signature", "publicKey", "digest", "endsAt", "device"].includes(name),
-    )
-    .map(([name, value]) => `${name}: ${value}`)
-    .join("; ");
+function detailInWords(detail: string): string {
+  try {
+    return Object.entries(JSON.parse(detail))
+      .filter(
+        ([name, value]) => value !== null && !["signature", "publicKey", "digest", "endsAt", "device"].includes(name),
+      )
+      .map(([name, value]) => `${name}: ${value}`)
+      .join("; ");
+  } catch {
+    // The entry was changed in the database, and this is the page that must say so.
+    return detail;
+  }
+}
 
 export function auditPages(app: Hono<Env>, hub: Hub): void {
   const { db } = hub.store;

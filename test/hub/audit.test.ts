@@ -60,6 +60,8 @@ test("verifying finds an entry that was changed, removed, cut off or rewritten w
   const hash = auditHash(entries[2].hash, { ...entries[3], actor: "x" });
   for (const [seq, change] of [
     [2, db.updateTable("audit").set({ actor: "x" })],
+    [2, db.updateTable("audit").set({ detail: "not JSON" })],
+    [2, db.updateTable("audit").set({ detail: "null" })],
     [2, db.deleteFrom("audit")],
     [4, db.deleteFrom("audit")],
     [4, db.updateTable("audit").set({ actor: "x", hash })],
