@@ -35,6 +35,13 @@ export interface RunningHub {
   stop(): Promise<void>;
 }
 
+const listeningUrl = (host: string, port: number): string =>
+  `http://${host.includes(":") ? `[${host}]` : host}:${port}`;
+
+/** Where people reach a hub that listens here. */
+export const publicUrlOf = (env: NodeJS.ProcessEnv, host: string, port: number): string =>
+  env.DOCKET_PUBLIC_URL ? trustedAddress(env.DOCKET_PUBLIC_URL).origin : listeningUrl(host, port);
+
 export function hubOf(
   store: Store,
   publicUrl: string,
@@ -47,6 +54,9 @@ export function hubOf(
   if (Boolean(issuer) !== Boolean(clientId))
     throw new DocketError("OpenID Connect needs both DOCKET_OIDC_ISSUER and DOCKET_OIDC_CLIENT_ID.");
   if (issuer) trustedAddress(issuer);
+  const retained = env.DOCKET_RETAINED_DECISIONS;
+  if (retained && !/^[1-9]\d{0,14}$/.test(retained))
+    throw new DocketError("DOCKET_RETAINED_DECISIONS must be a whole number above 0, such as 10000.");
   const oidc = issuer && clientId ? { issuer, clientId, clientSecret } : undefined;
   return {
     store,
@@ -55,7 +65,7 @@ export function hubOf(
     log,
     oidc,
     polling: new Polling(store),
-    peryx: new PeryxMirror(store, data, Number(env.DOCKET_RETAINED_DECISIONS) || undefined),
+    peryx: new PeryxMirror(store, data, retained ? Number(retained) : undefined),
     limits: new Limits(env.DOCKET_BEHIND_PROXY === "1"),
     metricsToken: env.DOCKET_METRICS_TOKEN,
   };
@@ -78,8 +88,8 @@ function repeat(hub: Hub, name: string, pause: number, job: (hub: Hub) => Promis
 }
 
 export async function startHub({ host, port, data, assets, env }: ServerOptions): Promise<RunningHub> {
-  const configured = env.DOCKET_PUBLIC_URL && trustedAddress(env.DOCKET_PUBLIC_URL).origin;
-  if (!configured && !/^(?:localhost|127\.|::1$)/.test(host))
+  if (env.DOCKET_PUBLIC_URL) trustedAddress(env.DOCKET_PUBLIC_URL);
+  else if (!/^(?:localhost|127\.|::1$)/.test(host))
     throw new DocketError("Off loopback, set DOCKET_PUBLIC_URL to the https:// address that people will use.");
   const level = env.DOCKET_LOG_LEVEL || "info";
   if (!LOG_LEVELS.includes(level)) throw new DocketError(`DOCKET_LOG_LEVEL must be one of ${LOG_LEVELS.join(", ")}.`);
@@ -91,8 +101,15 @@ export async function startHub({ host, port, data, assets, env }: ServerOptions)
         ? new DocketError(`Port ${port} is in use. Choose another with --port.`)
         : error;
     });
-    const url = `http://${host.includes(":") ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
-    const hub = hubOf(store, configured || url, assets, env, pino({ level, base: null }, process.stderr), data);
+    const bound = (server.address() as AddressInfo).port;
+    const hub = hubOf(
+      store,
+      publicUrlOf(env, host, bound),
+      assets,
+      env,
+      pino({ level, base: null }, process.stderr),
+      data,
+    );
     server.on("request", getRequestListener(createApp(hub).fetch));
     const token = await firstOwnerToken(store);
     const jobs = [
@@ -111,7 +128,7 @@ export async function startHub({ host, port, data, assets, env }: ServerOptions)
       await emptyWriteAheadLog(hub);
       await store.db.destroy();
     };
-    return { url, ownerLink: token && `${hub.publicUrl}/join/${token}`, stop };
+    return { url: listeningUrl(host, bound), ownerLink: token && `${hub.publicUrl}/join/${token}`, stop };
   } catch (error) {
     server.close();
     await store.db.destroy();

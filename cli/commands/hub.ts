@@ -5,7 +5,7 @@ import { docketHome } from "../../core/home";
 import { backUp, restore } from "../../hub/backup";
 import { resetToken } from "../../hub/domain/members";
 import { openStore } from "../../hub/open";
-import { startHub } from "../../hub/server";
+import { publicUrlOf, startHub } from "../../hub/server";
 import type { Store } from "../../hub/store";
 import { print } from "../output";
 
@@ -44,10 +44,9 @@ export async function serve(options: Options): Promise<void> {
 }
 
 export async function resetPassword(email: string, options: Options): Promise<void> {
+  const origin = publicUrlOf(process.env, options.host, options.port);
   const token = await withStore(options, (store) => store.write((change) => resetToken(change, email)));
-  print([
-    `${process.env.DOCKET_PUBLIC_URL?.replace(/\/$/, "") ?? `http://${options.host}:${options.port}`}/join/${token}`,
-  ]);
+  print([`${origin}/join/${token}`]);
 }
 
 export async function backUpTo(file: string, options: Options): Promise<void> {

@@ -101,3 +101,13 @@ test("a mistyped folder is not made into a new hub", () => {
   for (const command of ["backup", "reset-password"]) expect(hub(data, {}, command, "x").stderr).toContain("no hub in");
   expect(existsSync(data)).toBe(false);
 });
+
+test.each([
+  [{ DOCKET_PUBLIC_URL: "" }, [], "http://127.0.0.1:7420"],
+  [{ DOCKET_PUBLIC_URL: "https://docket.example.com/cases" }, [], "https://docket.example.com"],
+  [{}, ["--host", "::1"], "http://[::1]:7420"],
+])("with %j and %j, a reset link starts as the hub's own links do", async (env, flags, origin) => {
+  const team = await Team.start();
+  const { stdout } = hub(team.data, { ...team.env, ...env }, "reset-password", "owner@example.com", ...flags);
+  expect(stdout.split("/join/")[0]).toBe(origin);
+});

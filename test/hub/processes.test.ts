@@ -127,6 +127,8 @@ test("a hub that is told to stop finishes the upload under way, and refuses an o
 test.each([
   [{ DOCKET_LOG_LEVEL: "loud" }, "must be one of"],
   [{ DOCKET_PUBLIC_URL: "http://docket.example.com" }, "https://"],
+  [{ DOCKET_RETAINED_DECISIONS: "-1" }, "whole number"],
+  [{ DOCKET_RETAINED_DECISIONS: "50,000" }, "whole number"],
   [{ DOCKET_MASTER_KEY: "short" }, "32 bytes"],
   [{ DOCKET_OIDC_CLIENT_ID: "docket" }, "needs both"],
 ])("a hub with %j does not start, and says why", (env, why) => {
