@@ -7,6 +7,7 @@ import { parseToml } from "./toml/parse";
 import {
   type Entry,
   flagAt,
+  isUnfinished,
   listAt,
   type Table,
   type Text,
@@ -81,7 +82,7 @@ function bindTable(config: Config, table: Table, type: Extract<Type, { kind: "ta
   for (const entry of table.entries.values()) {
     const field = fieldIn(fields, entry.key);
     if (field) bind(config, entry, field, entry.value, field.type, ecosystem);
-    else if (!type.open && entry.value.kind !== "invalid") config.unknown.push(entry);
+    else if (!type.open && !isUnfinished(entry.value)) config.unknown.push(entry);
   }
 }
 

@@ -1,6 +1,6 @@
 import type { Config } from "./config";
 import { fieldIn } from "./schema/types";
-import type { Range, Value } from "./toml/tree";
+import { isUnfinished, type Range, type Value } from "./toml/tree";
 
 /**
  * The file's text with everything hidden that could be a secret, and every offset unchanged. It lists what may show:
@@ -22,7 +22,7 @@ export function maskedText({ text, fields, keys, mistyped, comments }: Config): 
   };
   for (const entry of keys) {
     const field = fieldIn(fields.get(entry.table), entry.key);
-    if (field || entry.value.kind !== "invalid") show(entry);
+    if (field || !isUnfinished(entry.value)) show(entry);
     if (field && !field.secret) showValue(entry.value);
     if (
       field &&

@@ -45,6 +45,15 @@ test.each([
   expect(errors(text).length > 0).toBe(check(text).status !== 0);
 });
 
+test("a table that a dotted key has added to cannot get a header afterwards", () => {
+  const text = '[[index]]\nname = "a"\nhosted = true\n[index.prefetch.a.b]\n[index.prefetch]\na.c = 1\n';
+  for (const [each, status] of [
+    [text, 0],
+    [`${text}[index.prefetch.a]\n`, 1],
+  ])
+    expect([errors(each).length, check(each).status]).toEqual([status, status]);
+});
+
 const upstream = (name, url = "http://127.0.0.1:1/", more = "") =>
   `[[index.upstream]]\nname = "${name}"\nurl = "${url}"\n${more}\n`;
 

@@ -99,3 +99,9 @@ test("deep nesting, long chains of layers and keys such as __proto__ are finding
 test("an excerpt hides the value of any unknown key, even one that every object has", () => {
   expect(maskedText(readConfig('constructor = "abc"\nother = "abc"'))).toBe('constructor = "•••"\nother = "•••"');
 });
+
+test("a secret with dots in it, on a line of its own, is in no message or excerpt", () => {
+  const config = readConfig(`${HOSTED}hidden1.hidden2.hidden3\n`);
+  expect(lint(config)).toMatchObject([{ rule: "syntax" }]);
+  expect(maskedText(config)).not.toContain("hidden");
+});

@@ -85,9 +85,10 @@ class Parser extends Scanner {
       const { value } = entry;
       const next =
         origin === "implied" && value.kind === "array" && value.ofHeaders ? (value.items.at(-1) as Value) : value;
-      if (next.kind === "table" && next.origin !== "inline" && (origin === "implied" || next.origin !== "header"))
+      if (next.kind === "table" && next.origin !== "inline" && (origin === "implied" || next.origin !== "header")) {
         table = next;
-      else {
+        if (origin === "dotted") table.origin = origin;
+      } else {
         this.fault("This key already has a value, which cannot be added to from here.", part.start, part.end);
         return newTable(origin, part);
       }

@@ -92,4 +92,11 @@ export function entriesAt(table: Table | undefined, ...keys: string[]): Entry[] 
   return entries;
 }
 
+/** Its key never got a value, so what looks like that key may be any stray text, such as a secret. */
+export const isUnfinished = (value: Value): boolean =>
+  value.kind === "invalid" ||
+  (value.kind === "table" &&
+    value.origin === "dotted" &&
+    [...value.entries.values()].every((entry) => isUnfinished(entry.value)));
+
 export const covers = ({ start, end }: Range, offset: number): boolean => start <= offset && offset <= end;
