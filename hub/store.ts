@@ -119,12 +119,16 @@ export class Store {
     return this.db.selectFrom("team").selectAll().executeTakeFirstOrThrow();
   }
 
+  sealOf({ seq, hash, at }: Omit<AuditHead, "seal">): string {
+    return this.vault.seal(`head ${seq} ${hash} ${at}`);
+  }
+
   headOf({
     audit_seq: seq,
     audit_hash: hash,
     audit_at: at,
   }: Pick<Team, "audit_seq" | "audit_hash" | "audit_at">): AuditHead {
-    if (this.sealed?.hash !== hash) this.sealed = { seq, hash, at, seal: this.vault.seal(`head ${seq} ${hash} ${at}`) };
+    if (this.sealed?.hash !== hash) this.sealed = { seq, hash, at, seal: this.sealOf({ seq, hash, at }) };
     return this.sealed;
   }
 

@@ -18,6 +18,8 @@ export function decrypt(key: Uint8Array, stored: Uint8Array, context: string): B
   return Buffer.concat([decipher.update(bytes.subarray(12, -16)), decipher.final()]);
 }
 
+export const newToken = (): string => randomBytes(32).toString("base64url");
+
 export function sameSecret(a: string, b: string): boolean {
   const [left, right] = [Buffer.from(a), Buffer.from(b)];
   return left.length === right.length && timingSafeEqual(left, right);

@@ -6,8 +6,8 @@ import { API, SEVERITIES } from "../../core/protocol/terms";
 import { Id } from "../../core/protocol/wire";
 import type { Env, Hub } from "../context";
 import { openCase } from "../domain/incidents";
+import { text } from "../fields";
 import { largestBody } from "../limits";
-import { text } from "../pages/guards";
 import { Refusal } from "../refusal";
 import { bearer, json, REFUSALS, reply } from "./shapes";
 

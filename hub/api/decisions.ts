@@ -23,18 +23,16 @@ const Text = z.string().nullable();
 const Page = z.object({
   decisions: z.array(
     z.object({
-      ...{
-        id: z.string(),
-        repository: z.string(),
-        resource: z.string(),
-        group: Text,
-        artifact: Text,
-        source: Text,
-        action: z.string(),
-        state: z.enum(STATES),
-        rule: Text,
-        reason: Text,
-      },
+      id: z.string(),
+      repository: z.string(),
+      resource: z.string(),
+      group: Text,
+      artifact: Text,
+      source: Text,
+      action: z.string(),
+      state: z.enum(STATES),
+      rule: Text,
+      reason: Text,
       evaluated_at_unix: z.int(),
       input_generation: z.object({ repository: z.int(), catalog: z.int(), policy: z.int() }),
       next_eligible_at_unix: z.int().nullable(),

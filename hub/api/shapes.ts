@@ -27,8 +27,3 @@ export function bearer(c: Pick<Ctx, "req">): string {
   if (!token) throw new Refusal(401, "This address needs an Authorization: Bearer header.");
   return token;
 }
-
-/** Names the first bad field, and never repeats its value. */
-export function invalid({ issues: [issue] }: z.ZodError): Refusal {
-  return new Refusal(400, `${issue?.path.join(".") || "The request"}: ${issue?.message}`);
-}

@@ -87,7 +87,6 @@ export async function mendCut(change: Change, head: AuditHead): Promise<void> {
 /** Whether the audit trail has lost a head. If this hub once sealed that head, it mends the loss. */
 export async function noticeCut(store: Store, head: AuditHead): Promise<boolean> {
   if (await holdsHead(store.db, head)) return false;
-  if (sameSecret(head.seal, store.vault.seal(`head ${head.seq} ${head.hash} ${head.at}`)))
-    await store.write((change) => mendCut(change, head));
+  if (sameSecret(head.seal, store.sealOf(head))) await store.write((change) => mendCut(change, head));
   return true;
 }

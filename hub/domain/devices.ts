@@ -1,10 +1,11 @@
-import { randomBytes, randomInt } from "node:crypto";
+import { randomInt } from "node:crypto";
 import { randomId, sha256 } from "../../core/protocol/ids";
 import type { LinkReply, LinkRequest } from "../../core/protocol/wire";
 import { MINUTE } from "../../core/words";
 import type { DeviceRow, Member } from "../db/schema";
 import { Refusal } from "../refusal";
 import type { Change } from "../store";
+import { newToken } from "../vault";
 import { closeAsk } from "./closing";
 
 /** No two of these look alike. */
@@ -50,7 +51,7 @@ export async function linkDevice(change: Change, request: LinkRequest): Promise<
     .selectAll()
     .where("id", "=", ticket.member_id)
     .executeTakeFirstOrThrow();
-  const token = randomBytes(32).toString("base64url");
+  const token = newToken();
   const id = randomId();
   await db
     .insertInto("devices")

@@ -48,6 +48,12 @@ async function save(change: Change, incident: IncidentRow): Promise<void> {
   await askIfAutoGranted(change, incident);
 }
 
+export function repoNamed(remote: string): string {
+  const repo = normaliseRemote(remote);
+  if (!repo) throw new Refusal(400, "Name the repo by its remote, such as github.com/acme/shop.");
+  return repo;
+}
+
 export interface Opening {
   repo: string;
   severity: Severity;
@@ -63,8 +69,7 @@ export async function openCase(
   { commit, file, line, ...opening }: Opening,
 ): Promise<IncidentRow> {
   const { db, now } = change;
-  const repo = normaliseRemote(opening.repo);
-  if (!repo) throw new Refusal(400, "Name the repo by its remote, such as github.com/acme/shop.");
+  const repo = repoNamed(opening.repo);
   if (file ? !line : !commit) throw new Refusal(400, "Name a commit, or a file and a line.");
   const id = incidentId(repo, file ? `${commit ?? Math.floor(now / DAY)} ${file}:${line}` : (commit as string));
   const incident = (await incidentById(db, id)) ?? {

@@ -1,17 +1,16 @@
-import { randomBytes, scrypt } from "node:crypto";
+import { scrypt } from "node:crypto";
 import { randomId, sha256 } from "../../core/protocol/ids";
 import { DAY } from "../../core/words";
 import type { Member, Role, Tables } from "../db/schema";
 import { found, Refusal } from "../refusal";
 import type { Change, Db, Store } from "../store";
-import { sameSecret } from "../vault";
+import { newToken, sameSecret } from "../vault";
 import { removeDevice } from "./devices";
 
 export const SESSION_LIFE: number = 7 * DAY;
 const RANK: Record<Role, number> = { member: 0, admin: 1, owner: 2 };
 
 export const atLeast = (member: Pick<Member, "role">, role: Role): boolean => RANK[member.role] >= RANK[role];
-export const newToken = (): string => randomBytes(32).toString("base64url");
 export const actorOf = ({ name, email }: Pick<Member, "name" | "email">): string => `${name} <${email}>`;
 
 function derive(password: string, salt: string): Promise<string> {

@@ -6,7 +6,8 @@ import { incidentName } from "../../core/protocol/terms";
 import { DAY, plural } from "../../core/words";
 import type { Env, Hub } from "../context";
 import { auditBatches, auditPage, verifyAudit } from "../domain/audit-trail";
-import { fieldsOf, only, text } from "./guards";
+import { fieldsOf, text } from "../fields";
+import { only } from "./guards";
 import { page } from "./layout";
 import { Choice, Field, Table, Time, withQuery } from "./parts";
 

@@ -9,9 +9,10 @@ import { addressee, ask, askById } from "../domain/asking";
 import { closeAsk, stateAt } from "../domain/closing";
 import { incidentById } from "../domain/incidents";
 import { actorOf } from "../domain/members";
+import { formOf, Reason } from "../fields";
 import { found } from "../refusal";
 import { settingsOf } from "../store";
-import { formOf, only, Reason } from "./guards";
+import { only } from "./guards";
 import { page } from "./layout";
 import { Action, AskState, SeverityTag, Time } from "./parts";
 

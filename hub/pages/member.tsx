@@ -5,8 +5,9 @@ import type { Ctx, Env, Hub } from "../context";
 import type { Member } from "../db/schema";
 import { removeDevice } from "../domain/devices";
 import { activeMember, actorOf, atLeast, removeMember, setGitEmails, setRole } from "../domain/members";
+import { Email, fieldsOf, formOf, linesOf } from "../fields";
 import { found, Refusal } from "../refusal";
-import { Email, fieldsOf, formOf, linesOf, only } from "./guards";
+import { only } from "./guards";
 import { page } from "./layout";
 import { Action, Choice, Table, Time } from "./parts";
 

@@ -82,7 +82,7 @@ export function Choice({
 /** A button that posts. With `confirm`, it first unfolds to say what will happen. */
 export function Action({ to, label, confirm }: { to: string; label: string; confirm?: string }): JSX.Element {
   const form = (
-    <form method="post" action={to} class="inline">
+    <form method="post" action={to}>
       {confirm && <p>{confirm}</p>}
       <button type="submit" class={confirm ? "danger" : "plain"}>
         {label}

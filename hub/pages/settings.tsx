@@ -3,14 +3,15 @@ import type { JSX } from "hono/jsx/jsx-runtime";
 import { RE2JS } from "re2js";
 import * as z from "zod";
 import { messageOf } from "../../core/errors";
-import { normaliseRemote } from "../../core/protocol/ids";
 import { SEVERITIES } from "../../core/protocol/terms";
 import { Settings } from "../../core/protocol/wire";
 import type { Env, Hub } from "../context";
+import { repoNamed } from "../domain/incidents";
 import { actorOf } from "../domain/members";
+import { fieldsOf, formOf, linesOf, text } from "../fields";
 import { Refusal } from "../refusal";
 import { settingsOf } from "../store";
-import { fieldsOf, formOf, linesOf, only, text } from "./guards";
+import { only } from "./guards";
 import { page } from "./layout";
 import { Choice, Field, Table } from "./parts";
 
@@ -150,7 +151,7 @@ export function settingsPages(app: Hono<Env>, hub: Hub): void {
           empty="No repo allows raw fidelity."
           rows={settingsOf(await store.team()).rawFidelityRepos.map((repo) => [
             repo,
-            <form method="post" class="inline">
+            <form method="post">
               <input type="hidden" name="on" value="no" />
               <button type="submit" name="repo" value={repo} class="plain">
                 Switch off
@@ -167,8 +168,7 @@ export function settingsPages(app: Hono<Env>, hub: Hub): void {
       repo: text(500),
       on: z.enum(["yes", "no"], "Confirm that you have read what this allows."),
     });
-    const repo = normaliseRemote(form.repo);
-    if (!repo) throw new Refusal(400, "Name the repo by its remote, such as github.com/acme/shop.");
+    const repo = repoNamed(form.repo);
     await store.write(async (change) => {
       const others = change.settings.rawFidelityRepos.filter((each) => each !== repo);
       change.team.settings = JSON.stringify({

@@ -5,8 +5,9 @@ import * as z from "zod";
 import { sha256 } from "../../core/protocol/ids";
 import type { Env, Hub } from "../context";
 import { atLeast, checkPassword, hashPassword, join, joiningTicket, openSession } from "../domain/members";
+import { Email, formOf, text } from "../fields";
 import { Refusal } from "../refusal";
-import { Email, formOf, only, SESSION_COOKIE, signIn, text } from "./guards";
+import { only, SESSION_COOKIE, signIn } from "./guards";
 import { page } from "./layout";
 import { Field } from "./parts";
 
