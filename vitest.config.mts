@@ -7,6 +7,7 @@ const project = (name: string, include: string[], more: object = {}) => ({
     setupFiles: ["test/support/scratch-home.ts"],
     testTimeout: 120_000,
     hookTimeout: 180_000,
+    expect: { poll: { timeout: 30_000, interval: 50 } },
     ...more,
   },
 });

@@ -5,7 +5,24 @@ import { sha256 } from "../core/protocol/ids";
 import { connect, prepared } from "../hub/db/connect";
 
 void connect(process.argv[2] as string, process.env.DATABASE_URL).then((db) => {
-  const query = prepared("bare", db.selectFrom("devices").selectAll().where("token_hash", "=", "").compile());
+  const query = prepared(
+    "bare",
+    db
+      .selectFrom("devices")
+      .select([
+        "id",
+        "member_id",
+        "name",
+        "public_key",
+        "token_hash",
+        "delegation",
+        "auto_grant",
+        "log_seq",
+        "log_hash",
+      ])
+      .where("token_hash", "=", "")
+      .compile(),
+  );
   const app = new Hono().post("*", async (c) => {
     const parameters = [sha256(c.req.header("authorization")?.slice(7) ?? "")];
     return c.json((await db.executeQuery({ ...query, parameters })).rows[0]);

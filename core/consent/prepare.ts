@@ -96,8 +96,9 @@ export async function prepare(session: Session, options: PrepareOptions = {}): P
     // An argument's name can be all that marks its value as secret.
     for (const { name, value } of input) if (strengthOf(name)) scrubber.learn(JSON.stringify({ [name]: value }));
     // So can the command that printed it, or the file that it was read from.
-    const source = input.find(({ name }) => /^(?:command|cmd|\w*path)$/i.test(name));
-    if (source && step.output && step.output.length < SHORT_OUTPUT)
+    const field = /read|view/i.test(step.name) ? /path$/i : /^(?:command|cmd)$/;
+    const source = input.find(({ name }) => field.test(name));
+    if (source && !step.failed && step.output && step.output.length < SHORT_OUTPUT)
       learn(`${/path$/i.test(source.name) ? "cat " : ""}${source.value.slice(-400).trim()}\n${step.output}`);
     return mapStep({ ...step, input }, learn, learn);
   };

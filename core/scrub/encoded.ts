@@ -115,10 +115,44 @@ function percentLayers(text: string, layers: Layer[]): void {
   }
 }
 
-/** The base64 and URL-encoded stretches of a text, decoded. */
+const ENTITIES: Record<string, string> = {
+  quot: '"',
+  "#34": '"',
+  "#x22": '"',
+  apos: "'",
+  "#39": "'",
+  "#x27": "'",
+  lt: "<",
+  gt: ">",
+  amp: "&",
+};
+const ENTITY = new RegExp(`&(${Object.keys(ENTITIES).join("|")});`, "g");
+
+/** Each line that HTML or XML has escaped. */
+function entityLayers(text: string, layers: Layer[]): void {
+  ENTITY.lastIndex = 0;
+  for (let hit = ENTITY.exec(text); hit; ) {
+    const start = text.lastIndexOf("\n", hit.index) + 1;
+    const end = text.indexOf("\n", hit.index) + 1 || text.length;
+    const origins: number[] = [];
+    let decoded = "";
+    let at = start;
+    for (; hit && hit.index < end; hit = ENTITY.exec(text)) {
+      decoded += text.slice(at, hit.index) + ENTITIES[hit[1] as string];
+      while (at <= hit.index) origins.push(at++);
+      at = hit.index + hit[0].length;
+    }
+    decoded += text.slice(at, end);
+    while (at <= end) origins.push(at++);
+    layers.push({ text: decoded, start, end, origins });
+  }
+}
+
+/** The base64, URL-encoded and HTML-escaped stretches of a text, decoded. */
 export function layersOf(bytes: Uint8Array, text: string): Layer[] {
   const layers: Layer[] = [];
   base64Layers(bytes, text, layers);
   if (text.includes("%")) percentLayers(text, layers);
+  if (text.includes("&")) entityLayers(text, layers);
   return layers;
 }

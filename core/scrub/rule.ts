@@ -26,6 +26,9 @@ export const GUTTER =
 /** From the end of one line to the content of the next. */
 export const BREAK = `\\r?\\n${GUTTER}[ \\t]{0,40}`;
 
+/** The same before a value that stands alone, whose own first characters must not be taken for a gutter. */
+export const WIDE_BREAK = `\\r?\\n(?:${GUTTER}(?:(?<=[\\t|])|(?=[ \\t])))?[ \\t]{0,40}`;
+
 /**
  * A rule that removes the end of its match: the last group, or without groups all of it.
  */

@@ -27,23 +27,10 @@ const BACKSLASH = 92;
 const ESCAPE = 27;
 const BRACKET = 91;
 const QUOTE = 34;
-const AMPERSAND = 38;
-const ENTITIES: Record<string, number> = {
-  quot: 2,
-  "#34": 2,
-  "#x22": 2,
-  apos: 39,
-  "#39": 39,
-  "#x27": 39,
-  lt: 60,
-  gt: 62,
-  amp: 38,
-};
-const ENTITY = new RegExp(`&(?:${Object.keys(ENTITIES).join("|")});`, "y");
 /** A character that may not stand for itself. */
-const SPECIAL = /[\\\x1b\x80-\uffff]|\[RED|&[#a-z][a-z\d]{1,3};/;
+const SPECIAL = /[\\\x1b\x80-\uffff]|\[RED/;
 const MAY_BE_SPECIAL = Uint8Array.from({ length: 256 }, (_, byte) =>
-  Number(byte > 127 || byte === BACKSLASH || byte === ESCAPE || byte === BRACKET || byte === AMPERSAND),
+  Number(byte > 127 || byte === BACKSLASH || byte === ESCAPE || byte === BRACKET),
 );
 const BEYOND_A_BYTE = /[\u0100-\uffff]/g;
 /** The raw text is mapped to the view once in this many characters, and read again from there when a span needs it. */
@@ -62,8 +49,8 @@ function narrow(code: number): number {
 }
 
 /**
- * Text as the rules see it: one byte a character, colour codes gone, and HTML's and strings' escapes decoded.
- * A quotation mark escaped once becomes \x01, and otherwise \x02, so that a value ends at a quote of its own depth.
+ * Text as the rules see it: one byte a character, colour codes gone, and string escapes decoded at any depth.
+ * A quotation mark escaped once becomes \x01, and deeper \x02, so that a value ends at a quote of its own depth.
  * Positions map back to whole escapes, which is why scrubbed JSON still parses.
  */
 export class View {
@@ -169,14 +156,15 @@ export class View {
       this.width = lengthAt(PLACEHOLDER_AT, raw, at) || 1;
       return this.width > 1 ? 3 : code;
     }
-    if (code === AMPERSAND) {
-      this.width = lengthAt(ENTITY, raw, at) || 1;
-      return this.width > 1 ? (ENTITIES[raw.slice(at + 1, at + this.width - 1)] as number) : code;
-    }
     if (code > 127 && this.utf8) {
       this.width = Math.clz32(~(code << 24));
       code &= 127 >> this.width;
       for (let next = 1; next < this.width; next++) code = (code << 6) | (raw.charCodeAt(at + next) & 63);
+    }
+    // A surrogate pair is one character, as it is in UTF-8.
+    if (code >> 10 === 0x36 && raw.charCodeAt(at + 1) >> 10 === 0x37) {
+      code = raw.codePointAt(at) as number;
+      this.width = 2;
     }
     return (code >= 0x200b && code <= 0x200d) || code === 0xfeff ? NOTHING : narrow(code);
   }

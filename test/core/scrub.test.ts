@@ -85,7 +85,7 @@ test("the trigger scan finds what every rule finds at every position", () => {
     for (const rule of RULES) for (let at = 0; at < text.length; at++) applyRule(rule, text, at, ungated);
     expect(covered(gated, text.length), raw).toBe(covered(ungated, text.length));
   }
-}, 60_000);
+});
 
 test("a second run changes nothing", () => {
   const random = new Random(2);
@@ -93,7 +93,7 @@ test("a second run changes nothing", () => {
     const once = scrub(raw).text;
     expect(scrub(once), raw).toEqual({ text: once, counts: {} });
   }
-}, 60_000);
+});
 
 test("scrubbed JSON and JSON Lines parse, and keep their shape", () => {
   const random = new Random(3);
@@ -118,7 +118,7 @@ test("scrubbed JSON and JSON Lines parse, and keep their shape", () => {
     expect(documents).toHaveLength(3);
     for (const document of documents) expect(size(JSON.parse(document)), line).toBe(size(record));
   }
-}, 60_000);
+});
 
 test("UTF-8 bytes are scrubbed as their text is", () => {
   const random = new Random(4);
@@ -140,6 +140,19 @@ test("UTF-8 bytes are scrubbed as their text is", () => {
     const bytes = new Placeholders().fill(new Scrubber().learn(Buffer.from(raw))());
     expect(Buffer.from(bytes, "latin1").toString(), raw).toBe(scrub(raw).text);
   }
+});
+
+test.each([
+  ["password='§'", "Ab7k&#39;Rt55def"],
+  ["DB_PASSWORD=§", "Xy9z&quot;Qw77abc"],
+  ["DB_PASSWORD=§", "set-me-free-1984"],
+  ["password: §", "all good dogs bark"],
+  ["cat db_password.txt\n§", "1984-Otter9x"],
+  ['ftp.login("bob", "§")', "sunshine"],
+  ['bcrypt.hash("§", 10)', "john.smith"],
+  ["Server=x;Pwd={§", "otter1984"],
+])("in %j, all of %j goes and nothing else", (template, value) => {
+  expect(scrub(template.replace("§", value)).text.replace(PLACEHOLDERS, "§")).toBe(template);
 });
 
 test("the same value gets the same placeholder, and another value another", () => {
@@ -180,4 +193,4 @@ test.each([
 test("a secret after hostile input is still removed", () => {
   for (const [name, text] of Object.entries(hostile(20_000)))
     expect(scrub(`${text}\n${token(1)}`).text, name).not.toContain(token(1));
-}, 60_000);
+});

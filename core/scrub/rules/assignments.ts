@@ -32,6 +32,8 @@ const BESIDE_KEY =
   /\b(?:jwt|user_?name|login|auth|api|secrets?|credentials?|license|encryption)["'\x01]?[:=\]][\s{]*(?:[^\s,{}]+[\s,]+){0,3}["'\x01]?$/i;
 /** An unquoted passphrase runs to the end of its line. */
 const WORDS = /[A-Za-z]{3,12}(?: [A-Za-z]{3,12}){2,11}(?=[ \t]{0,8}(?:\r?\n|$|["\x01;#]))/y;
+const FILLER = /\b(?:the|your|are|must|for|not|and|with|that|this|was|has|should|can|will|from|password|used|when)\b/;
+const isLongPhrase = (words: string): boolean => /^(?:[a-z]+ ){3}/.test(words) && !FILLER.test(words);
 
 function read(match: RegExpExecArray, text: string, found: Span[]): void {
   const { name, written, start: nameStart } = nameAt(text, match);
@@ -47,12 +49,17 @@ function read(match: RegExpExecArray, text: string, found: Span[]): void {
   // A type, an image and its tag, or the checksum of a secret
   if (
     text.endsWith("type ", nameStart) ||
-    (lead === "/" && /:$|^secret: $/.test(match[0]) && isHashOrId(located.value))
+    (lead === "/" &&
+      isHashOrId(located.value) &&
+      (text.endsWith("checksum/", nameStart) || (!text.endsWith("secrets/", nameStart) && match[0].endsWith(":"))))
   )
     return;
   // A lockfile lists each package's checksum by its name.
   if (/^[\da-f]{40}$/.test(located.value) && match[0].endsWith(": "))
-    if (/[a-z]-?auth$/i.test(name) || text.slice(Math.max(0, nameStart - 2000), nameStart).includes("SPEC CHECKSUMS"))
+    if (
+      /^(?:react-native|expo)-|^[A-Z]\w+Auth$/.test(name) ||
+      text.slice(Math.max(0, nameStart - 2000), nameStart).includes("SPEC CHECKSUMS")
+    )
       return;
   const flag = /^--[a-z]/i.test(written) || (written.startsWith("-") && lead === " ");
   let { start, value, quoted } = located;
@@ -65,7 +72,7 @@ function read(match: RegExpExecArray, text: string, found: Span[]): void {
     value = value.replace(/[;&,][A-Za-z_][\w ]*=.*|,[A-Za-z_]{2,}:.*|<\/.*/, "").replace(/[;,\\]+$/, "");
     if (lead === ";" && value.startsWith("{")) {
       // ODBC quotes a value in braces.
-      value = /^\{(.*?)\}(?:;|$)/.exec(text.slice(start++, start + 200).split(/[\r\n"]/)[0] as string)?.[1] ?? "";
+      value = /^\{(.*?)\}(?![^;\s"'`\x01\x02])/.exec(text.slice(start++, start + 200))?.[1] ?? value.slice(1);
       quoted = /[\d-]/.test(value);
     } else if (lead === ";") value = value.replace(/;.*/, "");
     if (!quoted && !/[({[]/.test(value)) value = value.replace(/[)}\]]+[;,.:{]?$/, "");
@@ -102,7 +109,8 @@ function read(match: RegExpExecArray, text: string, found: Span[]): void {
   if (strength !== "weak" && (join === "assignment" || join === "block") && !quoted) {
     WORDS.lastIndex = start;
     const words = WORDS.exec(text)?.[0];
-    if (words && (strength !== "token" || tight) && isPassphrase(words))
+    const setting = strength === "password" && SPACED_SETTING.test(lineBefore(text, nameStart, 48));
+    if (words && (isPassphrase(words) ? strength !== "token" || tight : setting && isLongPhrase(words)))
       found.push({ start, end: start + words.length, class: named });
   }
 }

@@ -1,17 +1,17 @@
-import type { Rule, Span } from "../rule";
+import { QUOTES, type Rule, type Span } from "../rule";
 import { type Member, readMembers } from "./members";
-import { isSurelyPassword, looksLikeKey, mayBePassword } from "./passwords";
+import { isLikelyPassword, isPassphrase, isSurelyPassword, looksLikeKey, mayBePassword } from "./passwords";
 import { isPathOrUrl, isStandIn } from "./values";
+
+/** Up to the closing bracket. A string counts as one piece, whatever it holds. */
+const ARGUMENTS = `(?:${[...QUOTES].map((quote) => `${quote}[^\\n${quote}]{0,512}${quote}`).join("|")}|[^()${QUOTES}]{1,200}|\\([^()]{0,200}\\)){1,16}`;
 
 /** Looks for a secret among the arguments of a function whose name ends in one of these. */
 function call(endings: string, judge: Parameters<typeof readMembers>[3]): Rule {
   const names = endings.trim().split(/\s+/);
   return {
     triggers: names.map((name) => `${name}(`),
-    pattern: new RegExp(
-      `(?:${names.join("|").replaceAll(".", "\\.")})\\(((?:[^()]{1,300}(?![^()])|\\([^()]{0,200}\\)){1,6})`,
-      "iy",
-    ),
+    pattern: new RegExp(`(?:${names.join("|").replaceAll(".", "\\.")})\\((${ARGUMENTS})`, "iy"),
     read(match: RegExpExecArray, _text: string, found: Span[]): void {
       const inside = match[1] as string;
       if (/["'`\x01\x02]/.test(inside))
@@ -33,12 +33,25 @@ export const calls: Rule[] = [
   // A user's name, then a password
   call(
     `login signin sign_in auth authenticate authentication authenticator credential credentials getconnection pdo mysqli
-     mysqli_connect mysql_connect sequelize bind_s ldap_bind auth.basic credentials.basic authenticationtoken wifi.begin create_user create_superuser`,
+     mysqli_connect mysql_connect sequelize bind_s ldap_bind client.bind auth.basic credentials.basic authenticationtoken
+     wifi.begin create_user create_superuser`,
     (member) => isLogin(member) && mayBePassword(member.value) && "password",
   ),
   call(
-    "connect connection bind ftp ftp_tls",
-    (member) => isLogin(member) && isSurelyPassword(member.value) && "password",
+    "login",
+    (member) =>
+      isLogin(member) &&
+      /^[a-z-]{8,}$(?<!ing|ors|ers)|^[a-z ]+ \d+$/.test(member.value) &&
+      !isStandIn(member.value) &&
+      "password",
+  ),
+  call(
+    "connect connection ftp ftp_tls",
+    (member) =>
+      isLogin(member) &&
+      isLikelyPassword(member.value) &&
+      !/[:/]|^[\d.]+$|^[A-Za-z]+[\d!]$/.test(member.value) &&
+      "password",
   ),
   // A password, first
   call(
@@ -51,7 +64,8 @@ export const calls: Rule[] = [
      cookieparser cookiestore serializer`,
     ({ value, name }) =>
       !name &&
-      (looksLikeKey(value) || isSurelyPassword(value) || (/[- ]/.test(value) && mayBePassword(value))) &&
+      !/^(?:aes|des|x?chacha|sha|hmac)/i.test(value) &&
+      (looksLikeKey(value) || isSurelyPassword(value) || isPassphrase(value)) &&
       "secret",
   ),
   // A key that a machine made

@@ -1,5 +1,5 @@
 import { lineBefore, type Rule, type Span } from "../rule";
-import { isSurelyPassword, looksLikeKey, mayBePassword } from "./passwords";
+import { isLikelyPassword, isSurelyPassword, looksLikeKey, mayBePassword } from "./passwords";
 import { endOf, valueAt } from "./value-at";
 import { isHashOrId, isPathOrUrl, isStandIn } from "./values";
 
@@ -37,7 +37,8 @@ function argument(
 
 const after = (programs: string): RegExp => new RegExp(`\\b(?:${programs})\\b[^|;&]*$`);
 const ANYWHERE = /^/;
-const isChosenOrRandom = (value: string): boolean => isSurelyPassword(value) && !isHashOrId(value);
+const isChosenOrRandom = (value: string): boolean =>
+  isSurelyPassword(value) && !isHashOrId(value) && !/:\d+(?:\/\w+)?$/.test(value);
 
 /** Passwords that only their place in a command gives away. Flags that name a secret are read as assignments. */
 export const commands: Rule[] = [
@@ -68,7 +69,7 @@ export const commands: Rule[] = [
     / -p /y,
     /(?<!(?:mysql|mariadb).*) -(?:u|U|-user(?:name)?)[ =]\S+[^|;&]*$/,
     undefined,
-    (value) => mayBePassword(value) && !/^[\d:.]+$/.test(value),
+    (value) => isLikelyPassword(value) && !/^[\d.]+$|:\d+(?:\/\w+)?$/.test(value),
   ),
   argument([" /p:", " /p "], / \/p[: ]/y, / \/u[: ]|signtool/),
   argument(
@@ -84,7 +85,13 @@ export const commands: Rule[] = [
   argument([" community "], / community /y, after("snmp-server"), undefined, mayBePassword),
   argument([" /user:"], / \/user:\S{1,80} (?![/*])/iy, /\bnet use\b/i),
   argument(["mosquitto_passwd "], /mosquitto_passwd (?:-c )?-b (?:\S{1,200} ){2}/y, ANYWHERE),
-  argument(["--from-literal"], /--from-literal[= ]/y, after("create secret"), /^([^=]+=)(.+)$/, mayBePassword),
+  argument(
+    ["--from-literal"],
+    /--from-literal[= ]/y,
+    after("create secret"),
+    /^(?!\w*(?:region|user|username|host|port|name|url|database|db|env)=)([^=]+=)(.+)$/i,
+    isLikelyPassword,
+  ),
   argument(
     ["echo ", "printf "],
     /(?:echo|printf) (?:-n )?(?=[^|\n]{3,300}\| ?base64(?! -[dD-]))/y,

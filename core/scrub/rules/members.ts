@@ -30,7 +30,7 @@ export function readMembers(
     const value = inside ?? (bare as string).replace(/^[\w.@-]+:(?=[^/\d])/, "");
     const end = offset + index + whole.length - (quote ? 1 : 0);
     const member = { value, quoted: Boolean(quote), name, place: place++ };
-    if (value.length < 4 || (name && isPlainName(name)) || isCodeName(value)) continue;
+    if (value.length < 4 || (name && isPlainName(name)) || (!quote && isCodeName(value))) continue;
     const removed = judge(member);
     if (removed) found.push({ start: end - value.length, end, class: removed });
   }

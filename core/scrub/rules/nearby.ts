@@ -8,7 +8,7 @@ const Q = `[${QUOTES}]`;
 const VALUE_WORD = "(?:[a-z-]{1,12}[_-]?)?(?:value|default|fallback)|val|content|data|plain(?:text)?|raw|text|cdata";
 const GLUE_WORD =
   "str(?:ing)?|bytes?|char|u8|[sg]et|init|const|static|new|some|of|from|or|else|or_?else|unwrap_or(?:_else)?|secret_?str(?:ing)?|" +
-  "equals?|eq|to_?(?:be|equal)|type|fill|send_?keys|set_?text|with|[bruf]|t[dh]|d[dt]|code|pre|span|strong|by|lazy";
+  "equals?|eq|to_?(?:be|equal)|type(?=\\()|fill|send_?keys|set_?text|with|[bruf]|t[dh]|d[dt]|code|pre|span|strong|by|lazy";
 
 /** What says nothing of its own between a name and its value: punctuation, tags, attributes, types and accessors. */
 const GLUE = `(?:\\r?\\n${GUTTER}|[ \\t]{1,40}(?![ \\t])|</[\\w:-]{1,40}>|(?<= )(?!value|default|content)[\\w:-]{1,30}=${Q}[^\\n${QUOTES}]{0,60}${Q}|[<>=:(){}[\\]|,;.&*!?+\\\\${QUOTES}-]|(?:${VALUE_WORD}|${GLUE_WORD})(?![\\w-]))`;
@@ -24,12 +24,14 @@ function literalAfter(text: string, from: number, gap: string): Located | undefi
   if (!opening) return undefined;
   const opener = opening[1] as string;
   const start = from + opening.index + opener.length;
-  const rest = text.slice(start, start + 1024);
+  const rest = text.slice(start, start + 512);
   const quoted = QUOTES.includes(opener);
   const length = quoted ? rest.indexOf(opener) : rest.search(/>|\[/.test(opener) ? /<\/|\]\]>/ : /[ \t]*(?:$|[\r\n"])/);
   const value = rest.slice(0, Math.max(0, length));
   const isName = /^\s?(?::|=>?\s)/.test(rest.slice(length + 1, length + 5)) && quoted;
-  return isName || value.includes("\n") ? undefined : { start, value, quoted: quoted || /[>[]/.test(opener) };
+  return isName || value.includes("\n") || (value.length > 100 && /\s/.test(value))
+    ? undefined
+    : { start, value, quoted: quoted || /[>[]/.test(opener) };
 }
 
 function read(match: RegExpExecArray, text: string, found: Span[]): void {

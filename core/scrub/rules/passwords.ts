@@ -15,9 +15,9 @@ const WORKING = anyOf(`
   label link policy rule length min max main prod dev cloud web site mail email system env store vault manage sign
   public private current empty valid match show hide list item meter widget strength modal view manager handler provider server worker controller helper node json cache base host port path group role`);
 const ENGLISH_ENDING =
-  /(?:[^e]ed|ing|[ai]ble|[st]ive|[ea]n(?:t|ce|cy)|ous|ful|less|[cinrtum]al|ly|[oa]ry|[st]ion|ness|ity|ure|ism|[mrt]ic|ate|i[sz]e|ify|ward|where|self|[ait]tors?|[if]iers?)s?$/;
+  /(?:[^e]ed|ing|[ai]ble|[st]ive|[ea]n(?:t|ce|cy)|ous|ful|less|[cinrtum]al|ly|[oa]ry|[st]ion|ness|ity|ure|ism|[mrt]ic|ate|i[sz]e|ify|ward|where|self|[ait]tors?|[if]iers?|aint|oper|sher|back)s?$/;
 const COMPOUND =
-  /pass|secret|token|(?<!mon|don|tur|hoc)key|cred|auth|crypt|user|name|text|code|case|base|data|time|file|script|host|word|check|manager|param|config|admin|login|some|every|other|through|there|board|white|space/;
+  /pass|secret|token|(?<!mon|don|tur|hoc)key|cred|auth|crypt|user|name|text|code|case|base|data|time|file|script|host|word|check|manager|param|config|admin|login|some|every|other|through|there|board|white|space|ware|work|point|port|stamp|soft|warden/;
 
 /** Three or more unrelated words, as in "maple-otter-banjo". */
 export function isPassphrase(value: string): boolean {
@@ -34,9 +34,20 @@ export function isPassphrase(value: string): boolean {
 export const isCoinage = (value: string): boolean =>
   /^[A-Za-z][a-z]{8,23}$/.test(value) && !ENGLISH_ENDING.test(value) && !COMPOUND.test(value.toLowerCase());
 
+const PRODUCT =
+  /^(?:Chrome|Firefox|Safari|Edge|Windows|Python|Ubuntu|Office|Microsoft|OAuth|X?ChaCha|Error|Issue|Ticket|Release|Build|Version|Sprint)\d/i;
+
+/** For a place that often holds a password, and as often an ordinary word or a product's name. */
+export const isLikelyPassword = (value: string): boolean =>
+  (isPassphrase(value) && !isStandIn(value)) ||
+  (looksLikePassword(value) &&
+    !isCodeName(value) &&
+    !PRODUCT.test(value) &&
+    !/\s|^[A-Z][A-Z\d-]*$|^\w{1,5}\d$/.test(value));
+
 /** For a place that is known to hold a password. */
 export const mayBePassword = (value: string): boolean =>
-  (looksLikePassword(value) && !/\s|^\/\W?[a-z/]+$/.test(value)) ||
+  (looksLikePassword(value) && !isCodeName(value) && !/\s|^\/\W?[a-z/]+$/.test(value)) ||
   ((isPassphrase(value) || isCoinage(value)) && !isStandIn(value));
 
 /** Made up by a machine, and long enough to be a key. */
@@ -46,6 +57,7 @@ export const looksLikeKey = (value: string): boolean =>
   looksRandom(value) &&
   !isStandIn(value) &&
   !isPathOrUrl(value) &&
+  !isCodeName(value) &&
   !/^sha\d+[-:]|^[\d:.TZ+-]+$/.test(value);
 
 /** Shaped as people shape passwords, and as little else is: a word with a number and a capital or a sign, or in leetspeak. */
@@ -58,9 +70,7 @@ export const looksChosen = (value: string): boolean =>
     )) &&
   looksLikePassword(value) &&
   !isCodeName(value) &&
-  !/^(?:Chrome|Firefox|Safari|Edge|Windows|Python|Ubuntu|Office|Error|Issue|Ticket|Release|Build|Version|Sprint)\d/.test(
-    value,
-  );
+  !PRODUCT.test(value);
 
 /** So much like a password that it counts where a secret is only near. */
 export const isSurelyPassword = (value: string): boolean =>

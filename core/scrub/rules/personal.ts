@@ -31,7 +31,7 @@ function isPublicV4(value: string, match: RegExpExecArray): boolean {
     value.split(".").some((part) => Number(part) > 255 || /^0\d/.test(part))
   )
     return false;
-  const before = lineBefore(match.input, match.index, 28);
+  const before = lineBefore(match.input, match.index, 32);
   const version = /(?:version|ver|release|build|section|oid|chrome|rv)\W{0,5}(?:is |to )?$|(?:==|>=|<=|~=)$/i.test(
     before,
   );
@@ -39,7 +39,8 @@ function isPublicV4(value: string, match: RegExpExecArray): boolean {
   // Four small numbers are a version far more often than an address, unless the line says otherwise.
   const small =
     /^\d\.\d{1,2}\.\d{1,2}\.\d{1,2}$/.test(value) &&
-    (!/\bip|addr|host|from|ssh|ping|server|\/\/|@/i.test(before) || /grad|updat|bump|migrat/i.test(before));
+    !/\bip|addr|host|ssh|ping|server|\/\/|@/i.test(before) &&
+    (!/from/i.test(before) || /grad|updat|bump|migrat/i.test(before));
   return (
     !version &&
     !suffix &&

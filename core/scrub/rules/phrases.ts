@@ -1,14 +1,11 @@
-import { BREAK, lineBefore, QUOTES, type Rule, type Span, tailRule } from "../rule";
+import { lineBefore, QUOTES, type Rule, type Span, tailRule, WIDE_BREAK } from "../rule";
 import { isPlainName } from "./names";
-import { isPassphrase, looksChosen, looksLikeKey, mayBePassword } from "./passwords";
+import { isLikelyPassword, looksChosen, looksLikeKey, mayBePassword } from "./passwords";
 import { placed } from "./placed";
-import { isCodeName, isHashOrId, isStandIn, looksLikePassword, looksRandom } from "./values";
+import { isHashOrId, isStandIn, looksRandom } from "./values";
 
 const Q = `[${QUOTES}]?`;
 const WORD = `[^\\s${QUOTES}]`;
-
-const isTold = (value: string): boolean =>
-  isPassphrase(value) || (looksLikePassword(value) && !isCodeName(value) && !/^[A-Z\d-]+$|^\w{1,5}\d$/.test(value));
 
 /** Anywhere in a sentence about a password, a word that is shaped like one. */
 function readSentence(match: RegExpExecArray, text: string, found: Span[]): void {
@@ -17,7 +14,7 @@ function readSentence(match: RegExpExecArray, text: string, found: Span[]): void
     /(?<=^|[\s"'`(\x01\x02])[\w!@#$]{6,40}(?=[.,;?)]{0,2}(?:[\s"'`\x01\x02]|$))/g,
   )) {
     const start = match.index - before.length + index;
-    const quoted = text[start - 1] === "`" && /^[a-z]{4,}\d{2,}$/.test(word) && isTold(word);
+    const quoted = text[start - 1] === "`" && /^[a-z]{4,}\d{2,}$/.test(word) && isLikelyPassword(word);
     if (quoted || looksChosen(word)) found.push({ start, end: start + word.length, class: "password" });
   }
 }
@@ -30,7 +27,7 @@ function readKeySentence(match: RegExpExecArray, text: string, found: Span[]): v
   for (const { 0: word, index } of sentence.matchAll(
     /(?<=(?:^|\s)["'`(\x01]?)[\w+/=-]{20,128}(?=[.,;?)"'`\x01]{0,2}(?:\s|"|$))/g,
   )) {
-    const label = /(\w+)\W*(?:is )?\W*$/.exec(sentence.slice(Math.max(0, index - 30), index))?.[1] ?? "";
+    const label = /\b(\w+)\W+(?:is \W*)?$/.exec(sentence.slice(Math.max(0, index - 30), index))?.[1] ?? "";
     const hashed =
       isHashOrId(word) &&
       (word.length !== 32 ||
@@ -56,10 +53,10 @@ export const phrases: Rule[] = [
   placed(
     ["password", "passphrase"],
     new RegExp(
-      `pass(?:word|phrase)\\b[^\\r\\n]{0,120}:(?:${BREAK}){1,2}([^\\s${QUOTES}]{6,128})(?=[ \\t]*(?:$|[\\r\\n"]))`,
+      `pass(?:word|phrase)\\b[^\\r\\n]{0,120}:(?:${WIDE_BREAK}){1,2}([^\\s${QUOTES}]{6,128})(?=[ \\t]*(?:$|[\\r\\n"]))`,
       "diy",
     ),
-    (value) => isTold(value) && !/[;,:{(]$/.test(value),
+    (value) => isLikelyPassword(value) && !/[;,:{(]$/.test(value),
   ),
   placed(
     ["password", "passphrase"],
@@ -67,9 +64,8 @@ export const phrases: Rule[] = [
       `pass(?:word|phrase)\\b[^\\r\\n.,]{0,40}[.,!?] (?:just )?(?:it's|it is|type|enter|try) ${Q}(${WORD}{5,80}[^\\s${QUOTES}.,])`,
       "diy",
     ),
-    isTold,
   ),
-  placed(["password from "], new RegExp(`password from ${Q}(${WORD}{5,80})${Q} to `, "diy"), isTold),
+  placed(["password from "], new RegExp(`password from ${Q}(${WORD}{5,80})${Q} to `, "diy")),
   // "Summer2024!" needs no sentence.
   placed(
     ["00!", "@000"],
@@ -108,12 +104,11 @@ export const phrases: Rule[] = [
     "password",
     ["protected with ", "encrypted with ", "unlock it with ", "logged in with ", "log in with ", "login with "],
     new RegExp(`(?:protected|encrypted|unlock it|log(?:ged)? ?in) with ${Q}(${WORD}{5,80}[^\\s${QUOTES}.,])`, "y"),
-    isTold,
+    isLikelyPassword,
   ),
   placed(
     [" to log", " to sign in", " to unlock"],
     new RegExp(` to (?:log ?in|sign in|unlock)(?<=\\b[Uu]se ${Q}(${WORD}{5,80})${Q} to [a-z ]{5,7})`, "dy"),
-    isTold,
   ),
   placed(
     [" (the ", " (my ", " (pass"],
@@ -125,7 +120,6 @@ export const phrases: Rule[] = [
       ` in as (?<=(?:log|sign)\\w{0,4} in as )\\S{2,60} (?:with|using) ${Q}(${WORD}{5,80}[^\\s${QUOTES}.,])`,
       "dy",
     ),
-    isTold,
   ),
   placed(
     [
@@ -146,6 +140,12 @@ export const phrases: Rule[] = [
       ` (?:as|for|is) (?:(?:the|my|your) (?:\\w{1,16} ){0,2})?pass(?:word|phrase)(?<=(?:^|[\\s${QUOTES}])(${WORD}{5,80})${Q} (?:as|for|is) [\\w ]{8,50})`,
       "diy",
     ),
+    // "try mapleotter as the password", but not "use Bitwarden as the password manager"
+    (value, match) =>
+      isLikelyPassword(value) ||
+      (mayBePassword(value) &&
+        /^ (?:as|is) /.test(match[0]) &&
+        !/^ [a-z]/.test(match.input.slice(match.index + match[0].length, match.index + match[0].length + 2))),
   ),
   placed(
     [" as the ", " as my ", " as your ", " is the ", " is my ", " is your "],

@@ -1,20 +1,28 @@
-import { GUTTER, type Rule, type Span } from "../rule";
+import { BREAK, GUTTER, lineBefore, type Rule, type Span, WIDE_BREAK } from "../rule";
 import { readMembers } from "./members";
 import { strengthOf } from "./names";
-import { isSurelyPassword, looksLikeKey, mayBePassword } from "./passwords";
+import { isLikelyPassword, isSurelyPassword, looksLikeKey, mayBePassword } from "./passwords";
 
-const LINE = new RegExp(`\\r?\\n${GUTTER}[ \\t]{0,8}(?![$%#>] )([^\\r\\n"]{1,4096})`, "y");
+/** The line is read twice, since what looks like a gutter may be the start of the value. */
+const LINES = [WIDE_BREAK, BREAK].map(
+  (start) => new RegExp(`${start}([^\\s"]{4,4096}?(?: [a-z]{3,12}){0,8})%?(?=[ \\t]{0,8}(?:$|[\\r\\n"]))`, "y"),
+);
 const FILE_LINE = new RegExp(`\\r?\\n${GUTTER}[ \\t]{0,8}(?![$%>] |cat )([^\\r\\n]{1,600})`, "y");
 const MOST_LINES = 20;
 const CODE_OR_PUBLIC = /\.(?:[cm]?[jt]sx?|py|go|rs|rb|java|kt|cs|php|c|h|sh|md|html|log|pub|lock|sql|example)$/;
 
 /** What a command prints alone on the next line. */
-function readAnswer(match: RegExpExecArray, text: string, found: Span[]): void {
-  LINE.lastIndex = match.index + match[0].length;
-  const line = LINE.exec(text)?.[1] ?? "";
-  const value = line.replace(/%? *$/, "").replace(/^\x01(.*)\x01$/, "$1");
-  const start = LINE.lastIndex - line.length + line.indexOf(value);
-  if (looksLikeKey(value) || mayBePassword(value)) found.push({ start, end: start + value.length, class: "secret" });
+function readAnswer(match: RegExpExecArray, text: string, found: Span[], accept = isLikelyPassword): void {
+  // The output of a later command, or the next line of a program
+  if (/&& (?!echo$)|; (?!echo$)\S|[^\d]> ?\S|[;{,]$/.test(match[0].replace(/(["'\x01]).*\1/, ""))) return;
+  for (const pattern of LINES) {
+    pattern.lastIndex = match.index + match[0].length;
+    const value = pattern.exec(text)?.[1]?.replace(/^\x01(.*)\x01$/, "$1") ?? "";
+    if (!looksLikeKey(value) && !accept(value)) continue;
+    const start = text.lastIndexOf(value, pattern.lastIndex - value.length);
+    found.push({ start, end: start + value.length, class: "secret" });
+    return;
+  }
 }
 
 function readFile(match: RegExpExecArray, text: string, found: Span[]): void {
@@ -24,13 +32,16 @@ function readFile(match: RegExpExecArray, text: string, found: Span[]): void {
   const holdsSecrets =
     (strength && strength !== "weak") || /\/\.?secrets?\//.test(path) || /userlist$|\.key$/.test(name);
   if (!holdsSecrets || CODE_OR_PUBLIC.test(path) || name === "passwd") return;
-  readAnswer(match, text, found);
+  // A file called "auth" or "token" is as likely to be configuration.
+  const sure = strength !== "token" || name !== "auth" || path.endsWith(".txt");
+  const mayBe = sure ? mayBePassword : isSurelyPassword;
+  readAnswer(match, text, found, (value) => mayBe(value) && !/^[A-Z][a-z]+$/.test(value));
   FILE_LINE.lastIndex = match.index + match[0].length;
   for (let lines = 0, line = FILE_LINE.exec(text); line && lines < MOST_LINES; lines++, line = FILE_LINE.exec(text)) {
     const content = line[1] as string;
     if (/\b(?:cat|head|tail|type|less|more|get-content) /i.test(content)) return;
     const password = /(?:^|\s)[\w.@-]{2,60}:([^\s:/]{5,128})$/.exec(content)?.[1] ?? "";
-    if (mayBePassword(password) && !/^\d+$/.test(password))
+    if (mayBe(password) && !/^\d+$/.test(password))
       found.push({ start: FILE_LINE.lastIndex - password.length, end: FILE_LINE.lastIndex, class: "password" });
     readMembers(
       content,
@@ -39,7 +50,7 @@ function readFile(match: RegExpExecArray, text: string, found: Span[]): void {
       ({ value, quoted, place }) =>
         (looksLikeKey(value) ||
           isSurelyPassword(value) ||
-          ((quoted ? place > 0 : value === content && lines === 1) && mayBePassword(value))) &&
+          ((quoted ? place > 0 : value === content && lines === 1) && mayBe(value))) &&
         "secret",
     );
   }
@@ -81,7 +92,11 @@ export const printed: Rule[] = [
   {
     triggers: PRINTERS,
     pattern: new RegExp(`(?:${PRINTERS.map((command) => command.replace(/[.()]/g, "\\$&")).join("|")})${REST}`, "y"),
-    read: readAnswer,
+    read(match: RegExpExecArray, text: string, found: Span[]): void {
+      const inProgram = /^\S*(?:\(|token_)/.test(match[0]) && !/ -[ec] /.test(lineBefore(text, match.index, 120));
+      const onlyLists = match[0].startsWith("get secret ") && !/jsonpath|base64|template/.test(match[0]);
+      if (!inProgram && !onlyLists) readAnswer(match, text, found);
+    },
   },
   {
     triggers: NAMERS,

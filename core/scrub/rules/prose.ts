@@ -88,7 +88,7 @@ function isToldKey({ value, noun, between, words, bracketed }: Telling, before: 
 /** Walks along the sentence from the noun, to the first word that can be its value. */
 function read(match: RegExpExecArray, text: string, found: Span[]): void {
   const noun = match[0];
-  const password = PASSWORDS.includes(noun.toLowerCase()) || noun.length === 12;
+  const password = PASSWORDS.includes(noun.toLowerCase()) || /^mot de/i.test(noun);
   const from = match.index + noun.length;
   for (let words = 0, at = from; words <= MOST_WORDS; words++) {
     NEXT_GAP.lastIndex = at;
@@ -138,7 +138,7 @@ function read(match: RegExpExecArray, text: string, found: Span[]): void {
 export const prose: Rule[] = [
   {
     triggers: NOUNS.map((noun) => noun.replace(/ñ.*/, "")),
-    pattern: new RegExp(`(?<![\\w$.])(?:${NOUNS.join("|")})(?=[ :,?*]|'s)(?! [={+]|: [a-z]+[;,])`, "iy"),
+    pattern: new RegExp(`(?<![\\w$.]|checksum/)(?:${NOUNS.join("|")})(?=[ :,?*]|'s)(?! [={+]|: [a-z]+[;,])`, "iy"),
     read,
   },
 ];

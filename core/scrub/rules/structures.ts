@@ -38,7 +38,7 @@ function readColumn(match: RegExpExecArray, text: string, found: Span[]): void {
   ROW.lastIndex = match.index + match[0].length;
   for (let rows = 0, row = ROW.exec(text); row && rows < MOST_ROWS; rows++, row = ROW.exec(text)) {
     const line = row[1] as string;
-    if (rows === 0 && /--[+|-]|\| ?:?--/.test(line)) continue;
+    if (rows === 0 && /--[+|-]|\| ?:?--/.test(line) && !/[A-Za-z]{2}/.test(line.slice(-12))) continue;
     const cells = line.split(separator);
     if (cells.length < headings.length || /(?:password|secret|token|key)\W*$/i.test(cells[column] as string)) return;
     const value = /^\s*["`\x01]?([^\s"`\x01]+)(?:["`\x01]|\s*$)/.exec(cells[column] as string)?.[1] ?? "";

@@ -17,12 +17,12 @@ const COMMON = words(
     "develop development production staging build data work code home main node app web api git dev 1234 12345 0000",
 );
 const REFERENCE =
-  /^(?:\$\{|\$\(|\$[A-Z_][A-Z0-9_]*$|\$[a-z_][A-Za-z_]*\d?(?:$|->|[.[:])|\$\d$|\{\{|\{[\w.:[\]'"() -]*\}$|#\{|%\w+%$|%[sdvq]$|%\(|%\{|<[^>]*>$|<%|<[A-Za-z_ -]+$|\[[A-Za-z_ :-]*\]$|\([A-Za-z ]+\)$|@\{|@[a-zA-Z_.]+@?$|:[a-zA-Z_]+$|__\w+__$|!(?:Ref|Sub|GetAtt|vault|secret|env)\b|ENC\[|(?:env|vault|op|ssm|secretref|file|arn|npm|workspace):|(?:env|var|secret|ref|file)\(\w+\)$|@\w+(?:\.\w+)+\(|\[[a-z]\w*\(|(?:process|import\.meta)\.env|os\.(?:environ|getenv))/;
+  /^(?:\$\{|\$\(|\$[A-Z_][A-Z0-9_]*$|\$[a-z_][A-Za-z_]*\d?(?:$|->|[.[:])|\$\d$|\{\{|\{[\w.:[\]'"() -]*\}$|#\{|%\w+%$|%[sdvq]$|%\(|%\{|<[^>]*>$|<%|<[A-Za-z_ -]+$|\[[A-Za-z_ :-]*\]$|\([A-Za-z ]+\)$|@\{|@[a-zA-Z_.]+@?$|:[a-zA-Z_]+$|__\w+__$|!(?:Ref|Sub|GetAtt|vault|secret|env)\b|ENC\[|(?:env|vault|op|ssm|secretref|file|arn):|npm:[@a-z][\w./-]*@|workspace:[*^~\d]|(?:env|var|secret|ref|file)\(\w+\)$|@\w+(?:\.\w+)+\(|\[[a-z]\w*\(|(?:process|import\.meta)\.env|os\.(?:environ|getenv))/;
 const PLACEHOLDER_WORDS =
-  /(?:^|[^a-z])(?:your|insert|enter|paste|replace|change)[-_ ]?(?:me(?![\d!])|this|with|own|api|secret|pass|token|key|access|[a-z_-]*(?:key|token|secret|password)\b)|[-_ ](?:goes[-_ ])?here$|placeholder|^DATA\+OMITTED$|^(?:generate|put|fill|add|set|use|choose|pick)[-_ ](?:an?|with|in|me|this|via|using|one|it)[-_ ]|^\D*redacted|x{5,}|\*{3,}|\.{3}|\x85|^(?:example|sample|dummy|fake|mock|my|some|test)[-_ ]?(?:[a-z]+[-_ ])?(?:api[-_]?key|key|token|secret|password)$/i;
+  /(?:^|[^a-z])(?:your|insert|enter|paste|replace|change)[-_ ]?(?:me(?![\d!])|this|with|own|api|secret|pass|token|key|access|[a-z_-]*(?:key|token|secret|password)\b)|[-_ ](?:goes[-_ ])?here$|placeholder|^DATA\+OMITTED$|^(?:generate|put|fill|add|set|use|choose|pick)[-_ ](?:an?|with|in|me|this|via|using|one|it)[-_ ][a-z_ -]*(?:secret|key|rand|token|pass|value|string)|^\D*redacted|x{5,}|\*{3,}|\.{3}|\x85|^(?:example|sample|dummy|fake|mock|my|some|test)[-_ ]?(?:[a-z]+[-_ ])?(?:api[-_]?key|key|token|secret|password)$/i;
 /** Terms that have digits in them and are nobody's password. */
 const TECHNICAL =
-  /base-?(?:32|58|64)|sha-?(?:1|224|256|384|512)|md5|utf-?(?:8|16)|aes-?(?:128|256)|argon2|pbkdf2|oauth2|x509|ed25519|pkcs-?\d\d?|i18n|u?int(?:8|16|32|64)|(?:[-_]|(?<=[a-z]{4}))v\d$/i;
+  /base-?(?:32|58|64)|sha-?(?:1|224|256|384|512)|md5|utf-?(?:8|16)|aes-?(?:128|256)|argon2|pbkdf2|chacha20|poly1305|varchar\d+|oauth2|x509|ed25519|pkcs-?\d\d?|i18n|u?int(?:8|16|32|64)|(?:[-_]|(?<=[a-z]{4}))v\d$/i;
 const PATH_OR_URL =
   /^(?:(?:~|\.{1,2})?\/(?:[\w.@-]+\/)*[a-z0-9_.-]*$|[A-Za-z]:\\|[a-z][a-z0-9+]*:\/\/)|^[\w./-]+\.(?:pem|key|crt|json|ya?ml|txt|env|p12|jks|[jt]sx?|py|go|rs|html|md)$/;
 
@@ -58,7 +58,7 @@ export function isSelector(value: string): boolean {
 export function isCodeName(value: string): boolean {
   return (
     isSelector(value) ||
-    /^[A-Za-z_$][\w.]*[([].*[)\]]$|^[A-Za-z_.]+[([][A-Za-z_.]*$|^[a-z_]+=(?:[A-Za-z_.]*|\d{1,5})$|^[a-z_]+\d?(?:\.[a-z_]\w*)+$|^[\w./-]+\.[a-z]{1,4}:\d/.test(
+    /^[A-Za-z_$][\w.]*[([].*[)\]]$|^[A-Za-z_.]+[([][A-Za-z_.]*$|^[a-z_]+=(?:[A-Za-z_.]*|\d{1,5})$|^[a-z_]+\d?(?:\.(?![A-Za-z\d]{24})[a-z_]\w*)+$|^[\w./-]+\.[a-z]{1,4}:\d/.test(
       value,
     ) ||
     (/^[A-Za-z]+(?:[._][A-Za-z]+)+$|^[a-z]+(?:[A-Z][a-z]+)+$|^[A-Z]+(?:_[A-Z]+\d{0,3})+$/.test(value) &&
