@@ -4,7 +4,7 @@ import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { type Logger, pino } from "pino";
 import { codeOf, DocketError } from "../core/errors";
-import { trustedAddress } from "../core/origin";
+import { isLoopback, trustedAddress } from "../core/origin";
 import { MINUTE } from "../core/words";
 import { createApp } from "./app";
 import type { Hub } from "./context";
@@ -89,7 +89,7 @@ function repeat(hub: Hub, name: string, pause: number, job: (hub: Hub) => Promis
 
 export async function startHub({ host, port, data, assets, env }: ServerOptions): Promise<RunningHub> {
   if (env.DOCKET_PUBLIC_URL) trustedAddress(env.DOCKET_PUBLIC_URL);
-  else if (!/^(?:localhost|127\.|::1$)/.test(host))
+  else if (!isLoopback(host))
     throw new DocketError("Off loopback, set DOCKET_PUBLIC_URL to the https:// address that people will use.");
   const level = env.DOCKET_LOG_LEVEL || "info";
   if (!LOG_LEVELS.includes(level)) throw new DocketError(`DOCKET_LOG_LEVEL must be one of ${LOG_LEVELS.join(", ")}.`);
@@ -118,10 +118,11 @@ export async function startHub({ host, port, data, assets, env }: ServerOptions)
       repeat(hub, "peryx", 5000, ({ peryx }) => peryx.refresh()),
     ];
     const stop = async (): Promise<void> => {
+      const closed = once(server.close(), "close");
       hub.log.info("stopping");
       const idle = setInterval(() => server.closeIdleConnections(), 50);
       const deadline = setTimeout(() => server.closeAllConnections(), 20_000);
-      await Promise.all([once(server.close(), "close"), ...jobs.map((stopJob) => stopJob())]);
+      await Promise.all([closed, ...jobs.map((stopJob) => stopJob())]);
       clearInterval(idle);
       clearTimeout(deadline);
       await storeLastSyncs(hub);

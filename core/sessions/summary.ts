@@ -13,8 +13,6 @@ export interface Summary extends SessionKey {
   updatedAt: number;
   /** When the file appeared. Of a session and its fork, the older file is the original. */
   created: number;
-  /** Separated by spaces. */
-  commits: string;
 }
 
 export interface FileSummary {
@@ -34,7 +32,7 @@ async function summarise(found: Found): Promise<FileSummary> {
     const unknown = all.find(({ unrecognised }) => unrecognised);
     const sessions = all
       .filter(({ cycles }) => cycles.length)
-      .map(({ agent, id, file, cwd, cycles, edits, commits, damage }) => ({
+      .map(({ agent, id, file, cwd, cycles, edits, damage }) => ({
         agent,
         id,
         file,
@@ -44,7 +42,6 @@ async function summarise(found: Found): Promise<FileSummary> {
         startedAt: cycles[0]?.at ?? 0,
         updatedAt: cycles.at(-1)?.at ?? found.modified,
         created: found.created,
-        commits: commits.join(" "),
         hashes: fingerprint(edits),
       }));
     return { found, sessions, problem: unknown && noPromptIn(unknown) };

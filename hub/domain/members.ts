@@ -92,6 +92,7 @@ export function firstOwnerToken(store: Store): Promise<string | undefined> {
 export async function resetToken(change: Change, email: string): Promise<string> {
   const member = found(await activeMember(change.db, "email", email.toLowerCase()), "member");
   const token = newToken();
+  await change.db.deleteFrom("tickets").where("kind", "=", "reset").where("member_id", "=", member.id).execute();
   await change.db
     .insertInto("tickets")
     .values({

@@ -65,9 +65,11 @@ test("an admin cannot make or touch an owner, and the last owner stays", async (
   expect(await team.owner.visit(`${owner}/role`, { role: "member" })).toBe("/me");
 });
 
-test("a reset link sets a password and ends every other sign-in", async () => {
+test("a reset link sets a password and ends every other sign-in and reset link", async () => {
   const team = await Team.start();
-  const token = await team.store.write((change) => resetToken(change, "Owner@example.com"));
+  const reset = () => team.store.write((change) => resetToken(change, "Owner@example.com"));
+  const [replaced, token] = [await reset(), await reset()];
+  await expect(stranger(team).visit(`/join/${replaced}`)).rejects.toThrow("has been used");
   const form = { email: "owner@example.com", password: newPassword() };
   await stranger(team).visit(`/join/${token}`, form);
   expect(await team.owner.visit("/cases")).toMatch(/^\/sign-in/);

@@ -30,7 +30,7 @@ async function start() {
   };
   const incidentId = await laptop.report();
 
-  /** A signed grant whose first half has been sent, to a hub that has begun to handle it. */
+  /** A signed grant whose start has been sent, to a hub that has begun to handle it. */
   async function upload({ url }, askId, size = 100) {
     const items = [{ kind: "cycle", prompt: "x".repeat(size), steps: [] }];
     const body = JSON.stringify({ version: 1, agent: "x", items, redactions: {} });
@@ -44,9 +44,9 @@ async function start() {
       put.on("response", (response) => resolve(response.resume().statusCode)).on("error", () => resolve("cut")),
     );
     await once(put, "continue");
-    put.write(body.slice(0, body.length >> 1));
+    put.write(body.slice(0, 50));
     const finish = () => {
-      put.end(body.slice(body.length >> 1));
+      put.end(body.slice(50));
       return status;
     };
     return { body, status, finish };
@@ -137,6 +137,13 @@ test.each([
     timeout: 60_000,
   });
   expect(result).toMatchObject({ status: 1, stderr: expect.stringContaining(why) });
+});
+
+test("a hub takes no host for loopback that only starts like it", () => {
+  expect(docket(["hub", "--host", "localhost.invalid", "--data", scratch()])).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining("Off loopback"),
+  });
 });
 
 test("a new hub gets its first owner from the printed link, and its operator can reset a password", async () => {
