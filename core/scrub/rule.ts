@@ -22,7 +22,7 @@ export const QUOTES = "\"'`\x01\x02";
 
 /** What a tool puts in front of a line: a time, a line number, a file or container name, a diff marker. */
 export const GUTTER =
-  "(?:\\d{4}-\\d\\d-\\d\\dT[\\d:.]{8,18}Z| {0,8}\\d{1,6} {0,4}[\\t:|+-]|[a-z][\\w-]{0,40}-\\d {1,8}\\||[\\w./-]{0,120}\\.\\w{1,12}[:-]\\d{1,6}[:-])?[+>-]?";
+  "(?:\\d{4}-\\d\\d-\\d\\dT[\\d:.]{8,18}Z| {0,8}\\d{1,6} {0,4}[\\t:|+-]|[a-z][\\w-]{0,40}-\\d {1,8}\\||[\\w./-]{0,120}\\.\\w{1,12}[:-]\\d{1,6}[:-])?(?:[+>-]|< )?";
 /** From the end of one line to the content of the next. */
 export const BREAK = `\\r?\\n${GUTTER}[ \\t]{0,40}`;
 

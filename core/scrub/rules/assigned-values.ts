@@ -102,7 +102,7 @@ export function isSecret(candidate: Candidate): boolean {
       looksRandom(value) &&
       /^[\w+/=.%~-]+$/.test(value) &&
       !(/session$/i.test(name) && (!tight || /[\da-f]{4}-[\da-f]{2,4}-/.test(value))) &&
-      !(/^(?:primary_?)?keys?$/i.test(name) && (quoted || !tight) && isHashOrId(value))
+      !((/^primary/i.test(name) || (/^keys?$/i.test(name) && (quoted || !tight))) && isHashOrId(value))
     );
   if (
     /\s/.test(value) &&

@@ -27,7 +27,7 @@ export const headers: Rule[] = [
   tailRule(
     "authorization",
     ["authorization"],
-    /authorization["'`\x01\x02]?\]?[ \t]{0,4}(?:[:=,]|=>)[ \t]{0,4}\[?["'`\x01\x02]?(?:[A-Za-z][\w-]{1,20} {1,2}(?:token=["\x01]?)?)?([\w.~+/:|-]{6,8192}={0,2})(?![\w(=])/iy,
+    /authorization["'`\x01\x02]?\]?[ \t]{0,4}(?:[:=]|=>|,(?:\r?\n[ \t]{0,12})?)[ \t]{0,4}\[?["'`\x01\x02]?(?:[A-Za-z][\w-]{1,20} {1,2}(?:token=["\x01]?)?)?([\w.~+/:|-]{6,8192}={0,2})(?![\w(=])/iy,
     (value, match) =>
       (credential(value) && !isCodeName(value) && !value.startsWith("AWS4-")) ||
       (/basic /i.test(match[0]) && /^[^:]+:.+$/.test(Buffer.from(value, "base64").toString("latin1"))),
@@ -55,6 +55,7 @@ export const headers: Rule[] = [
       if (!ATTRIBUTES.test(name) && credential(value)) found.push({ start: end - value.length, end, class: "cookie" });
     },
   },
+  tailRule("authorization", ["auth plain ", "auth xoauth"], /AUTH (?:PLAIN|XOAUTH2) ([A-Za-z0-9+/]{8,4096}={0,2})/y),
   tailRule("authorization", [", response="], /, response=["\x01]?([0-9a-f]{32,64})/y),
   {
     triggers: ["cookie", " -b "],

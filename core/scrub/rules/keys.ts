@@ -3,7 +3,7 @@ import { type Rule, type Span, tailRule } from "../rule";
 /** One line of a key's body, after whatever a tool put in front: a line number, a diff marker, a file name, a quote. */
 const BODY_LINE =
   /[ \t"'\x01\x02,+\\;]{0,8}(?:\r?\n){1,2}[^\n]{0,120}?(?<![A-Za-z0-9/])([A-Za-z0-9+/=]{16,4096}|[A-Za-z0-9+/]{0,15}={1,2}|(?:Proc-Type|DEK-Info|Version|Comment): [^\n]{1,80}|(?=\r?\n))(?=[ \t"'\x01\x02,+\\;]{0,8}(?:\r?\n|$)|["'\x01\x02])|[ \t]{0,4}([A-Za-z0-9+/=]{16,16384})/y;
-const FOOTER = /[^-]{0,160}(?:-(?!-)[^-]{0,80}){0,2}-{4,6} ?END[ A-Z0-9]{0,40}-{4,5}/y;
+const FOOTER = /[^-]{0,160}(?:-(?!-)[^-]{0,80}){0,2}-{4,6} ?END[ \w]{0,40}-{4,5}/y;
 
 /** Follows the body line by line, so that a key cut off before its footer still goes, and the text after it stays. */
 function readPem(match: RegExpExecArray, text: string, found: Span[]): void {
@@ -39,7 +39,7 @@ function readPemTail(match: RegExpExecArray, text: string, found: Span[]): void 
 export const keys: Rule[] = [
   {
     triggers: ["-----begin", "---- begin"],
-    pattern: /----[- ]BEGIN[ A-Z0-9]{0,30}PRIVATE KEY(?: BLOCK)?[- ]----/y,
+    pattern: /----[- ]BEGIN(?:[ A-Z0-9]{0,30}PRIVATE KEY(?: BLOCK)?| OpenVPN [\w -]{3,30}? key(?: V1)?)[- ]----/y,
     read: readPem,
   },
   { triggers: ["-----end"], pattern: /-----END[ A-Z0-9]{0,30}PRIVATE KEY(?: BLOCK)?-----/y, read: readPemTail },

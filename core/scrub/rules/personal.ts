@@ -62,9 +62,9 @@ function isCard(value: string): boolean {
 
 function readIban(match: RegExpExecArray, _text: string, found: Span[]): void {
   const length = IBAN_LENGTHS.get(match[0].slice(0, 2).toUpperCase()) ?? 0;
-  const written = new RegExp(`^(?:[ -]?[A-Z0-9]){${length}}(?![A-Z0-9])`, "i").exec(match[0])?.[0];
+  const written = new RegExp(`^(?:[ +-]?[A-Z0-9]){${length}}(?![A-Z0-9])`, "i").exec(match[0])?.[0];
   if (!written || /^[\da-f-]*[a-f][\da-f-]*$/.test(written.slice(2))) return;
-  const compact = written.replace(/[ -]/g, "");
+  const compact = written.replace(/[ +-]/g, "");
   let remainder = 0;
   for (const letter of compact.slice(4) + compact.slice(0, 4))
     remainder = Number(`${remainder}${Number.parseInt(letter, 36)}`) % 97;
@@ -111,7 +111,7 @@ export const personal: Rule[] = [
   ),
   {
     triggers: [...IBAN_LENGTHS.keys()].map((country) => `${country}00`),
-    pattern: /(?<![\w+])[A-Z]{2}\d\d(?:[ -]?[A-Z0-9]){11,30}/iy,
+    pattern: /(?<![\w+])[A-Z]{2}\d\d(?:[ +-]?[A-Z0-9]){11,30}/iy,
     read: readIban,
   },
   tailRule(
@@ -139,7 +139,7 @@ export const personal: Rule[] = [
   tailRule(
     "phone",
     ["phone", "mobile", "tel", "cell", "fax", "call ", "whatsapp", "msisdn"],
-    /(?:phone|mobile|(?<![a-z])(?:tel|cell|fax)|call (?:me|him|her|us|them)|whatsapp|msisdn)(?:[_ ]?(?:number|no|num))?(?: (?:is|on|at))?["'\x01]?[ :=.>]{1,4}["'\x01]?(\(?\d[\d ().-]{6,18}\d)(?!\w)/iy,
+    /(?:phone|mobile|(?<![a-z])(?:tel|cell|fax)|call (?:me|him|her|us|them)|whatsapp|msisdn)(?:[_ ]?(?:number|no|num))?(?: (?:is|on|at))?["'\x01]?[ :=.>]{1,4}["'\x01]?([(+]?\d[\d ().-]{6,18}\d)(?!\w)/iy,
     digitsBetween(8, 15),
   ),
   tailRule(

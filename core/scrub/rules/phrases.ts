@@ -15,7 +15,14 @@ function readSentence(match: RegExpExecArray, text: string, found: Span[]): void
   )) {
     const start = match.index - before.length + index;
     const quoted = text[start - 1] === "`" && /^[a-z]{4,}\d{2,}$/.test(word) && isLikelyPassword(word);
-    if (quoted || looksChosen(word)) found.push({ start, end: start + word.length, class: "password" });
+    const told =
+      /^pass/i.test(match[0]) &&
+      /(?:\b(?:is|was|to|enter|use|used|try|type)|password,) ["'`\x01]?$/i.test(
+        text.slice(Math.max(0, start - 12), start),
+      ) &&
+      /^[a-z]{4,}\d{3,}$|^(?=.*[A-Z])(?=.*\d)(?=.*[g-z])[A-Za-z\d]{8,}$/.test(word) &&
+      isLikelyPassword(word);
+    if (quoted || told || looksChosen(word)) found.push({ start, end: start + word.length, class: "password" });
   }
 }
 
@@ -66,6 +73,12 @@ export const phrases: Rule[] = [
     ),
   ),
   placed(["password from "], new RegExp(`password from ${Q}(${WORD}{5,80})${Q} to `, "diy")),
+  // Google and Apple give an app's password as four groups of four letters.
+  placed(
+    ["password"],
+    /password\b[^\r\n]{0,60}?(?:is|:|=) ?["'`\x01]?([a-z]{4}(?:[ -][a-z]{4}){3})(?![\w-]| [a-z])/diy,
+    (value) => looksRandom(value.replace(/\W/g, "")),
+  ),
   // "Summer2024!" needs no sentence.
   placed(
     ["00!", "@000"],

@@ -124,7 +124,7 @@ function read(match: RegExpExecArray, text: string, found: Span[]): void {
       !word ||
       word.endsWith(".") ||
       (word.endsWith(")") && !text.slice(from, at + 1).includes("(")) ||
-      CHANGES_SUBJECT.test(word)
+      (CHANGES_SUBJECT.test(word) && !/\b(?:I|we|you|they|he|she) $/.test(text.slice(from, at)))
     )
       return;
     if (words === 0 && !FOLLOWS_NOUN.test(word)) return;

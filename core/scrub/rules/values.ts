@@ -17,7 +17,7 @@ const COMMON = words(
     "develop development production staging build data work code home main node app web api git dev 1234 12345 0000",
 );
 const REFERENCE =
-  /^(?:\$\{|\$\(|\$[A-Z_][A-Z0-9_]*$|\$[a-z_][A-Za-z_]*\d?(?:$|->|[.[:])|\$\d$|\{\{|\{[\w.:[\]'"() -]*\}$|#\{|%\w+%$|%[sdvq]$|%\(|%\{|<[^>]*>$|<%|<[A-Za-z_ -]+$|\[[A-Za-z_ :-]*\]$|\([A-Za-z ]+\)$|@\{|@[a-zA-Z_.]+@?$|:[a-zA-Z_]+$|__\w+__$|!(?:Ref|Sub|GetAtt|vault|secret|env)\b|ENC\[|(?:env|vault|op|ssm|secretref|file|arn):|npm:[@a-z][\w./-]*@|workspace:[*^~\d]|(?:env|var|secret|ref|file)\(\w+\)$|@\w+(?:\.\w+)+\(|\[[a-z]\w*\(|(?:process|import\.meta)\.env|os\.(?:environ|getenv))/;
+  /^(?:\$\{|\$\(|\$[A-Z_][A-Z0-9_]*$|\$[a-z_][A-Za-z_]*\d?(?:$|->|[.[:])|\$\d$|\{\{|\{[\w.:[\]'"() -]*\}$|#\{|%\w+%$|%[sdvq]$|%\(|%\{|<[^>]*>$|<%|<[A-Za-z_ -]+$|\[[A-Za-z_ :-]*\]$|\([A-Za-z ]+\)$|@\{|@[a-zA-Z_.]+@?$|:[a-zA-Z_]+$|__\w+__$|!(?:Ref|Sub|GetAtt|vault|secret|env)\b|ENC\[|(?:env|vault|op|ssm|secretref|file|arn):|npm:[@a-z][\w./-]*@|workspace:[*^~\d]|(?:env|var|secret|ref|file)\(\w+\)$|@\w+(?:\.\w+)+\(|\[[a-z]\w*\(|\?[A-Za-z]+$|(?:required|nullable|sometimes)\||(?:process|import\.meta)\.env|os\.(?:environ|getenv))/;
 const PLACEHOLDER_WORDS =
   /(?:^|[^a-z])(?:your|insert|enter|paste|replace|change)[-_ ]?(?:me(?![\d!])|this|with|own|api|secret|pass|token|key|access|[a-z_-]*(?:key|token|secret|password)\b)|[-_ ](?:goes[-_ ])?here$|placeholder|^DATA\+OMITTED$|^(?:generate|put|fill|add|set|use|choose|pick)[-_ ](?:an?|with|in|me|this|via|using|one|it)[-_ ][a-z_ -]*(?:secret|key|rand|token|pass|value|string)|^\D*redacted|x{5,}|\*{3,}|\.{3}|\x85|^(?:example|sample|dummy|fake|mock|my|some|test)[-_ ]?(?:[a-z]+[-_ ])?(?:api[-_]?key|key|token|secret|password)$/i;
 /** Terms that have digits in them and are nobody's password. */
@@ -77,6 +77,11 @@ export function isHashOrId(value: string): boolean {
   );
 }
 
+/** Letters whose case changes where no word starts. Too few of them for `looksRandom` to tell. */
+const isJumbled = (value: string): boolean =>
+  /^(?=[A-Za-z]{8,}$)(?:.*?[a-z][A-Z]){2}/.test(value) &&
+  /[A-Z][a-z][A-Z]/.test(value.replace(/Id|To|By|Of|In|On|Is|At|Or|As|Up|Db|Ms|My|No|Ok|If|Ip|Io|Go|Js|Ts|Py/g, "_"));
+
 /** Has what people add to a word to make a password of it, and so is unlikely to be the sentence's next word. */
 export function looksLikePassword(value: string): boolean {
   if (
@@ -97,6 +102,7 @@ export function looksLikePassword(value: string): boolean {
   return (
     (/\d/.test(value) && (/[A-Za-z]/.test(value) || value.length >= 6)) ||
     /[A-Za-z][!@#$%^&*+=~]|[!@#%^&+~][A-Za-z]/.test(value) ||
-    looksRandom(value)
+    looksRandom(value) ||
+    isJumbled(value)
   );
 }
