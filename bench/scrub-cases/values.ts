@@ -45,7 +45,7 @@ export const symbolic: Maker = (random) =>
   random.text(4) + random.pick("!#$%^&*@") + random.text(5) + random.pick("!#%^*+~?") + random.text(3);
 export const password: Maker = (random) => random.pick([weak, weak, symbolic, shaped("<a12> <a16>")])(random);
 export const plainPassword: Maker = (random) => random.pick([weak, weak, wordy, shaped("<a12> <a16>")])(random);
-export const passphrase: Maker = (random) => [0, 1, 2].map(() => random.pick(WORDS)).join("-");
+export const passphrase: Maker = (random) => [0, 1, 2].map(() => random.pick(WORDS)).join(random.pick("--._"));
 export const anyPassword: Maker = (random) => random.pick([weak, weak, passphrase, shaped("<a12> <a16>")])(random);
 export const basic: Maker = (random) => base64(`deploy:${weak(random)}`);
 

@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import { envSecrets } from "../../core/consent/env-secrets";
 import { DocketError } from "../../core/errors";
 import { countsInWords } from "../../core/scrub/classes";
 import { Placeholders } from "../../core/scrub/placeholders";
@@ -29,7 +30,7 @@ export async function scrubInput(): Promise<void> {
     throw new DocketError("The input is not UTF-8 text, so its secrets could not be found. Nothing was written.");
   const placeholders = new Placeholders();
   let batch = "";
-  for (const piece of placeholders.pieces(new Scrubber().learn(input)())) {
+  for (const piece of placeholders.pieces(new Scrubber({ secrets: envSecrets(".") }).learn(input)())) {
     batch += piece;
     if (batch.length < BATCH) continue;
     process.stdout.write(batch, "latin1");

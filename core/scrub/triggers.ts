@@ -7,7 +7,7 @@ interface Hit {
   length: number;
 }
 
-const WIDTH = 64;
+const WIDTH = 80;
 
 /** A rule is tried again only this near the end of what it last read, or a long run of triggers would cost its square. */
 const REREAD = 160;
@@ -40,11 +40,11 @@ export class TriggerScan {
     for (const [index, rule] of rules.entries()) {
       for (const trigger of rule.triggers) {
         let state = 0;
-        for (const letter of trigger.toLowerCase()) {
+        for (const letter of trigger.replace(/[A-Z]/g, (capital) => capital.toLowerCase())) {
           if (!this.columns[letter.charCodeAt(0)]) {
             used++;
             if (used === WIDTH) throw new Error("The triggers use too many distinct characters.");
-            const alike = /\d/.test(letter) ? "0123456789" : letter + letter.toUpperCase();
+            const alike = /\d/.test(letter) ? "0123456789" : letter + letter.replace(/[a-z]/, letter.toUpperCase());
             for (const each of alike) this.columns[each.charCodeAt(0)] = used;
           }
           const cell = state * WIDTH + (this.columns[letter.charCodeAt(0)] as number);

@@ -5,6 +5,7 @@ export const PLACEHOLDER = "\x03";
 
 const PLACEHOLDER_AT = new RegExp(`\\[REDACTED:(?:${CLASS_NAMES.join("|")})-\\d{1,7}\\]`, "y");
 const COLOUR_TAIL = /\[[0-9;?]{0,40}[A-Za-z]/y;
+const SHOWN_COLOUR_TAIL = /\[[0-9;]{0,40}m/y;
 const SPELLED_ESCAPE = /u001[bB]|x1[bB]|033|e/y;
 const HOMES = /(?:[:\\]\\Users|\\home)$/i;
 const HEX4 = /[0-9a-fA-F]{4}/y;
@@ -26,11 +27,12 @@ const WIDE: Record<number, number> = {
 const BACKSLASH = 92;
 const ESCAPE = 27;
 const BRACKET = 91;
+const CARET = 94;
 const QUOTE = 34;
 /** A character that may not stand for itself. */
-const SPECIAL = /[\\\x1b\x80-\uffff]|\[RED/;
+const SPECIAL = /[\\\x1b\x80-\uffff]|\[RED|\^\[\[/;
 const MAY_BE_SPECIAL = Uint8Array.from({ length: 256 }, (_, byte) =>
-  Number(byte > 127 || byte === BACKSLASH || byte === ESCAPE || byte === BRACKET),
+  Number(byte > 127 || byte === BACKSLASH || byte === ESCAPE || byte === BRACKET || byte === CARET),
 );
 const BEYOND_A_BYTE = /[\u0100-\uffff]/g;
 /** The raw text is mapped to the view once in this many characters, and read again from there when a span needs it. */
@@ -150,6 +152,12 @@ export class View {
     }
     if (code === ESCAPE) {
       this.width += lengthAt(COLOUR_TAIL, raw, at + 1);
+      return NOTHING;
+    }
+    // A colour code as `cat -v` and `less` show it
+    const shown = code === CARET && raw[at + 1] === "[" ? lengthAt(SHOWN_COLOUR_TAIL, raw, at + 2) : 0;
+    if (shown) {
+      this.width = shown + 2;
       return NOTHING;
     }
     if (code === BRACKET && raw[at + 1] === "R") {

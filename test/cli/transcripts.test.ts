@@ -24,6 +24,12 @@ test("scrub writes text to standard output and counts to standard error", () => 
   });
 });
 
+test("scrub removes the secrets of the .env file where it runs", () => {
+  const cwd = scratch();
+  write(`${cwd}/.env`, "DB_PASSWORD=otter1984\nREGION=west1984\n");
+  expect(docket(["scrub"], { input: "otter1984 west1984", cwd }).stdout).toBe("[REDACTED:secret-1] west1984");
+});
+
 test("scrub writes nothing for text that it cannot read", () => {
   expect(docket(["scrub"], { input: Buffer.from(`\uFEFF${secrets[0]}`, "utf16le") })).toMatchObject({
     status: 1,

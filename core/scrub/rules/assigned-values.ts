@@ -1,5 +1,6 @@
 import type { Strength } from "./names";
-import { isPassphrase, mayBePassword } from "./passwords";
+import { isPassphrase } from "./passphrases";
+import { isCoinage, mayBePassword } from "./passwords";
 import { isCodeName, isHashOrId, isPathOrUrl, isSelector, isStandIn, looksLikePassword, looksRandom } from "./values";
 
 /** The way from a name to its value. */
@@ -43,7 +44,7 @@ function isCodeOrProse({ value, name, join, tight, colon, rest }: Candidate): bo
   if (/^(?:[[{(]|\/[\^[(\\]|\+\+|--)/.test(value))
     return !looksRandom(value) && !(tight && /\d/.test(value) && value.length >= 8);
   if (looksRandom(value) || join === "element" || join === "block") return false;
-  const endsLine = /^[ \t]*(?:$|[\r\n#"\x01\x02]|\/\/)/.test(rest);
+  const endsLine = /^[ \t]*(?:$|[\r\n#"\x01\x02]|\/\/|(?<= );)/.test(rest);
   if (!IDENTIFIER.test(value)) return !tight && !endsLine && !looksLikePassword(value);
   if (/\d/.test(value))
     return (
@@ -71,11 +72,16 @@ function isCodeOrProse({ value, name, join, tight, colon, rest }: Candidate): bo
 
 /** Any printable characters at random, spaces too, as WordPress makes its keys. */
 const isSalt = (value: string): boolean =>
-  value.length >= 48 && /^(?:\S+ ){1,3}\S*$/.test(value) && looksRandom(value.replaceAll(" ", ""));
+  value.length >= 48 &&
+  /^(?:\S+ ){0,3}\S*$/.test(value) &&
+  (new Set(value.match(/[^\w ]/g)).size >= 8 || (value.includes(" ") && looksRandom(value.replaceAll(" ", "")))) &&
+  new Set(value).size >= 32 &&
+  !/[a-z]{6}/.test(value);
 
 /** Whether what a secret-sounding name is given is the secret itself. */
 export function isSecret(candidate: Candidate): boolean {
   const { value, name, strength, join, quoted, tight, rest } = candidate;
+  if (quoted && isSalt(value)) return true;
   if (
     value.length < 3 ||
     isStandIn(value) ||
@@ -86,13 +92,12 @@ export function isSecret(candidate: Candidate): boolean {
   // The next member's name, a package's coordinates, or a shell's command
   if ((join === "literal" && rest.startsWith(":")) || /^[a-z][\w.-]*:\d+\.\d+[\w.-]*$/.test(value)) return false;
   if (tight && /^(?:cat|pass|op|vault|aws|gcloud|az|openssl|kubectl|security) \S/.test(value)) return false;
-  if (quoted && isSalt(value)) return true;
   // Both halves of a word diff
   if (/^\[-.+-\]\{\+/.test(value)) return strength !== "weak";
   const worded = strength !== "weak" && (strength !== "token" || /^pass$/i.test(name)) && isPassphrase(value);
   if (/^[\w.@-]+:/.test(value) && (tight || quoted) && strength !== "weak" && isPassphrase(value.replace(/.*:/, "")))
     return true;
-  if (worded && (quoted || /[- ]/.test(value))) return true;
+  if (worded && (quoted || /[-._ ]/.test(value))) return true;
   if (!quoted && isCodeOrProse(candidate)) return false;
   // A model signs its reasoning with a long blob, which opens nothing.
   if (name === "signature" && quoted && value.length > 100) return false;
@@ -127,6 +132,7 @@ export function isSecret(candidate: Candidate): boolean {
       value.length >= (/^p(?:ass|wd)$|auth$/i.test(name) ? 6 : 8) &&
       looksLikePassword(value) &&
       !isCodeName(value)) ||
+    (name === "pass" && quoted && isCoinage(value)) ||
     (name === "PWD" && value.length >= 6)
   );
 }

@@ -1,7 +1,9 @@
 import { BREAK, GUTTER, lineBefore, QUOTES, type Rule, type Span } from "../rule";
 import { isSecret, type Join } from "./assigned-values";
 import { KEYWORDS, nameAt, SECRET_WORD, strengthOf } from "./names";
-import { isPassphrase } from "./passwords";
+import { isPassphrase } from "./passphrases";
+
+import { isCoinage } from "./passwords";
 import { endOf, valueAt } from "./value-at";
 import { isHashOrId, isStandIn, looksLikePassword, looksRandom } from "./values";
 
@@ -16,9 +18,9 @@ const JOINS = [
   // a YAML block scalar
   `:[ \\t]{1,4}[|>][-+]?${BREAK}`,
   // an assignment, with or without a type
-  `${Q}?\\]?(?:[ \\t]?:[ \\t]?&?[A-Za-z][\\w<>\\[\\]|'? ]{1,24}?(?= =)| (?:string|text|as \\w{1,12}|n?(?:var)?char2?\\(\\w{1,5}\\))(?= :?=)|\\[\\d{0,4}\\])?(?:\\*\\*)?[ \\t]{0,40}(?::=|=>|<-(?= )|\\?=|=(?![=~])|:(?![:/]))(?:\\*\\*)?[ \\t]{0,40}(?:&[\\w-]{1,40} |!!(?:str|binary) )?(?:${BREAK}(?=${Q}))?`,
+  `${Q}?\\]?(?:[ \\t]?:[ \\t]?&?[A-Za-z][\\w<>\\[\\]|'? ]{1,24}?(?= =)| (?:string|text|as \\w{1,12}|n?(?:var)?char2?\\(\\w{1,5}\\))(?= :?=)|\\[\\d{0,4}\\])?(?:\\*\\*)?[ \\t]{0,40}(?::=|=>|<-(?= )|\\?=|=(?![=~])|:(?![:/]|(?<= :)'))(?:\\*\\*(?= ))?[ \\t]{0,40}(?:&[\\w-]{1,40} |!!(?:str|binary) )?(?:${BREAK}(?=${Q}))?`,
   // a literal that is an argument, a fallback or a comparand: setPassword("…"), define("X", "…"), env.X || "…"
-  `(?:\\(|${Q}?\\]?${Q}\\)\\.(?:fill|type|send_?keys)\\(|${Q},[ \\t]?(?:default=|with: )?|(?<=:\\w{1,30}), |(?<=${Q}[\\w:.]{1,60})${Q} (?=${Q}[^\\s${QUOTES}]{5,200}${Q}(?:$|[\\r\\n"]))|${Q}?[\\])]?[ \\t]?(?:\\|\\||\\?\\?|or|===?|!==?)[ \\t]?)(?=${Q})`,
+  `(?:\\(|${Q}?\\]?${Q}\\)\\.(?:fill|type|send_?keys)\\(|${Q},[ \\t]?(?:default=|with: )?|(?<=:\\w{1,30}), |(?<=${Q}[\\w:.]{1,60})${Q} (?=${Q}[^\\s${QUOTES}]{5,200}${Q}(?:$|[\\r\\n"]))|${Q}?[\\])]?[ \\t]?(?:\\|\\||\\?\\?|or|===?|!==?)[ \\t]?)(?=b?${Q})`,
   // a table's cell, or only space
   `(?<=--[\\w-]{1,40})(?:${Q}?${BREAK}- | \\\\${BREAK})|[ \\t]{1,40}(?:\\|[ \\t]{1,40})?`,
 ];
@@ -31,7 +33,7 @@ const SPACED_SETTING = new RegExp(
 const BESIDE_KEY =
   /\b(?:jwt|user_?name|login|auth|api|secrets?|credentials?|license|encryption)["'\x01]?[:=\]][\s{]*(?:[^\s,{}]+[\s,]+){0,3}["'\x01]?$/i;
 /** An unquoted passphrase runs to the end of its line. */
-const WORDS = /[A-Za-z]{3,12}(?: [A-Za-z]{3,12}){2,11}(?=[ \t]{0,8}(?:\r?\n|$|["\x01;#]))/y;
+const WORDS = /[A-Za-z]{3,12}(?: [A-Za-z]{3,12}){2,11}(?=[ \t]{0,8}(?:\r?\n|$|["'\x01;#]))/y;
 const FILLER = /\b(?:the|your|are|must|for|not|and|with|that|this|was|has|should|can|will|from|password|used|when)\b/;
 const isLongPhrase = (words: string): boolean => /^(?:[a-z]+ ){3}/.test(words) && !FILLER.test(words);
 
@@ -84,7 +86,10 @@ function read(match: RegExpExecArray, text: string, found: Span[]): void {
       /^(?:requirepass|masterauth|rootpw|bindpw|_password)$/.test(name) ||
       (/[_-]|[a-z][A-Z]/.test(name) && (quoted || (/[_-]/.test(name) && !/^[a-z]{1,9}$/.test(value))));
     if (
-      !(setting && (specific || looksLikePassword(value) || isPassphrase(value))) &&
+      !(
+        setting &&
+        (specific || looksLikePassword(value) || isPassphrase(value) || (name === "password" && isCoinage(value)))
+      ) &&
       !(looksRandom(value) && value.length >= 20 && strength !== "weak" && !isHashOrId(value.replace(/^\(|\)$/g, "")))
     )
       return;

@@ -1,6 +1,7 @@
 import { QUOTES, type Rule, type Span } from "../rule";
 import { type Member, readMembers } from "./members";
-import { isLikelyPassword, isPassphrase, isSurelyPassword, looksLikeKey, mayBePassword } from "./passwords";
+import { isPassphrase } from "./passphrases";
+import { isLikelyPassword, isSurelyPassword, looksLikeKey, mayBePassword } from "./passwords";
 import { isPathOrUrl, isStandIn } from "./values";
 
 /** Up to the closing bracket. A string counts as one piece, whatever it holds. */

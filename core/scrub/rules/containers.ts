@@ -1,7 +1,8 @@
 import { GUTTER, lineBefore, QUOTES, type Rule, type Span } from "../rule";
 import { readMembers } from "./members";
 import { nameAt, strengthOf } from "./names";
-import { isPassphrase, isSurelyPassword, looksLikeKey, mayBePassword } from "./passwords";
+import { isPassphrase } from "./passphrases";
+import { isSurelyPassword, looksLikeKey, mayBePassword } from "./passwords";
 
 const NOUNS = ["secret", "password", "passwd", "token", "keys", "credential", "creds", "auth", "cookies"];
 const NAME = `((?:${NOUNS.join("|")})s?(?:_[a-z\\d]{1,6})?)`;

@@ -1,4 +1,4 @@
-import { type Rule, type Span, tailRule } from "../rule";
+import { BREAK, type Rule, type Span, tailRule } from "../rule";
 import { isStandIn, looksRandom } from "./values";
 
 const real = (value: string): boolean => !isStandIn(value);
@@ -19,7 +19,7 @@ export const credentialFiles: Rule[] = [
   tailRule(
     "password",
     ["login "],
-    /login \S{1,128}\s[\s\d+]{0,16}password[ \t]{1,8}([^\s"\x01]{3,256})/y,
+    new RegExp(`login \\S{1,128}(?:${BREAK}|\\s[\\s\\d+]{0,16})password[ \\t]{1,8}([^\\s"\x01]{3,256})`, "y"),
     (value, match) =>
       real(value) && /machine|default/.test(match.input.slice(Math.max(0, match.index - 120), match.index)),
   ),

@@ -46,7 +46,7 @@ export const keys: Rule[] = [
   tailRule(
     "private-key",
     ["private-lines:"],
-    /Private-Lines: \d{1,3}\r?\n((?:[^\n]{0,12}[A-Za-z0-9+/=]{4,80}\r?\n){1,200}(?:[^\n]{0,12}Private-MAC: \w{1,128})?)/y,
+    /Private-Lines: \d{1,3}\r?\n((?:[^\n]{0,12}[A-Za-z0-9+/=]{4,80}(?:\r?\n|$|(?=["\x01]))){1,200}(?:[^\n]{0,12}Private-MAC: \w{1,128})?)/y,
   ),
   tailRule(
     "private-key",

@@ -1,6 +1,7 @@
 import { GUTTER, QUOTES, type Rule, type Span } from "../rule";
 import { KEYWORDS, nameAt, SECRET_WORD, strengthOf } from "./names";
-import { isPassphrase, isSurelyPassword, looksLikeKey, mayBePassword } from "./passwords";
+import { isPassphrase } from "./passphrases";
+import { isSurelyPassword, looksLikeKey, mayBePassword } from "./passwords";
 import type { Located } from "./value-at";
 import { isCodeName, isHashOrId, isStandIn } from "./values";
 
@@ -54,7 +55,7 @@ function read(match: RegExpExecArray, text: string, found: Span[]): void {
         ? mayBePassword(value)
         : isSurelyPassword(value) || ((given || /[({]/.test(gap)) && isPassphrase(value)));
     if (!(chosen || looksLikeKey(value)) || (isHashOrId(value) && !given)) return;
-    if (!quoted && (!given || /[(),;[\]]|\.\w+$/.test(value))) return;
+    if (!quoted && (!given || (/[(),;[\]]|\.\w+$/.test(value) && !isPassphrase(value)))) return;
     found.push({ start, end: start + value.length, class: strength === "password" ? "password" : "secret" });
     at = start + value.length;
   }

@@ -1,34 +1,10 @@
-import { anyOf } from "./names";
+import { isPassphrase } from "./passphrases";
 import { isCodeName, isPathOrUrl, isStandIn, looksLikePassword, looksRandom } from "./values";
 
-/** One of these makes a run of words a sentence, or a name for a secret. */
-const TELLTALE = anyOf(`
-  the your our their its you are was were has have had must should can cannot will would does did for not non and but
-  with without from into that this these than then too very when only all any out off per via use used please enter
-  characters some least minimum maximum today text good bad
-  pass passw\\w+ passphrase pwd secrets? tokens? keys? auth\\w* cred\\w+ hash\\w* login user\\w* invalid error`);
-/** The stuff of identifiers and messages. A passphrase may have some. */
-const WORKING = anyOf(`
-  \\w{3,}(?:ed|ing|ions?|ment|[ai]ble|ity|[st]ive|ly) api app client service admin account access session config
-  default local remote file name field form input value type data code text string test mock new old get set read write
-  reset change update create delete check confirm verify send request response id url http header body page button
-  label link policy rule length min max main prod dev cloud web site mail email system env store vault manage sign
-  public private current empty valid match show hide list item meter widget strength modal view manager handler provider server worker controller helper node json cache base host port path group role`);
 const ENGLISH_ENDING =
   /(?:[^e]ed|ing|[ai]ble|[st]ive|[ea]n(?:t|ce|cy)|ous|ful|less|[cinrtum]al|ly|[oa]ry|[st]ion|ness|ity|ure|ism|[mrt]ic|ate|i[sz]e|ify|ward|where|self|[ait]tors?|[if]iers?|aint|oper|sher|back)s?$/;
 const COMPOUND =
   /pass|secret|token|(?<!mon|don|tur|hoc)key|cred|auth|crypt|user|name|text|code|case|base|data|time|file|script|host|word|check|manager|param|config|admin|login|some|every|other|through|there|board|white|space|ware|work|point|port|stamp|soft|warden/;
-
-/** Three or more unrelated words, as in "maple-otter-banjo". */
-export function isPassphrase(value: string): boolean {
-  const separator = /^[A-Za-z][a-z]{2,11}([-_. ]|(?=[A-Z]))(?:[A-Za-z][a-z]{2,11}\1){1,10}[A-Za-z][a-z]{2,11}$/.exec(
-    value.slice(0, 160),
-  )?.[1];
-  if (separator === undefined || (separator === "" && /^[a-z]/.test(value))) return false;
-  const words = value.split(separator || /(?=[A-Z])/).map((word) => word.toLowerCase());
-  const working = words.filter((word) => WORKING.test(word));
-  return words.length >= 3 && !words.some((word) => TELLTALE.test(word)) && working.length * 2 < words.length;
-}
 
 /** Words run together, as in "mapleotter", which no sentence would have. */
 export const isCoinage = (value: string): boolean =>
@@ -43,7 +19,7 @@ export const isLikelyPassword = (value: string): boolean =>
   (looksLikePassword(value) &&
     !isCodeName(value) &&
     !PRODUCT.test(value) &&
-    !/\s|^[A-Z][A-Z\d-]*$|^\w{1,5}\d$/.test(value));
+    !/\s|^[A-Z][A-Z\d-]*$|^[A-Za-z][a-z]{0,4}\d$/.test(value));
 
 /** For a place that is known to hold a password. */
 export const mayBePassword = (value: string): boolean =>

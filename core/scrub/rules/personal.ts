@@ -145,7 +145,7 @@ export const personal: Rule[] = [
   tailRule(
     "ip-address",
     ["0.0.", "0.00.", "0.000.", "00.0.", "00.00.", "00.000.", "000.0.", "000.00.", "000.000."],
-    /(?<![\w.])\d{1,3}(?:\.\d{1,3}){3}(?![\w]|\.\d|-[a-z])/y,
+    /(?<![\w.%])\d{1,3}(?:\.\d{1,3}){3}(?![\w]|\.\d|-[a-z])/y,
     isPublicV4,
   ),
   tailRule(
@@ -188,7 +188,7 @@ export const personal: Rule[] = [
   tailRule(
     "user-name",
     ["/home/", "/users/", "\\users\\", "\\home\\"],
-    /(?:(?<![\w.}](?<!\/mnt\/[a-z]|\/[a-z]|\/var|\/export|\/Data|_mnt|\/host|-[IL]))\/(?:home|Users)\/|(?<=wsl[\w$.\\-]{2,40})\\home\\|(?<=:)[\\/][Uu]sers[\\/])((?<=\\)[A-Z][a-z]{1,20} [A-Z][a-z]{1,20}(?=\\)|[A-Za-z\xc0-\xff](?:[\w.\xc0-\xff-]{0,38}[\w\xc0-\xff])?)/y,
+    /(?:(?<![\w.}](?<!\/mnt\/[a-z]|\/[a-z]|\/var|\/export|\/Data|\/\/file|_mnt|\/host|-[IL]))\/(?:home|Users)\/|(?<=wsl[\w$.\\-]{2,40})\\home\\|(?<=:)[\\/][Uu]sers[\\/])((?<=\\)[A-Z][a-z]{1,20} [A-Z][a-z]{1,20}(?=\\)|[A-Za-z\xc0-\xff](?:[\w.\xc0-\xff-]{0,38}[\w\xc0-\xff])?)/y,
     (value) => !SHARED_ACCOUNTS.test(value) && !/\.(?:html|[jt]sx?|php|vue)$/.test(value),
   ),
 ];

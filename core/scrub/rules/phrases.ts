@@ -1,11 +1,13 @@
 import { lineBefore, QUOTES, type Rule, type Span, tailRule, WIDE_BREAK } from "../rule";
+import { View } from "../view";
 import { isPlainName } from "./names";
-import { isLikelyPassword, looksChosen, looksLikeKey, mayBePassword } from "./passwords";
+import { isLikelyPassword, isSurelyPassword, looksChosen, looksLikeKey, mayBePassword } from "./passwords";
 import { placed } from "./placed";
 import { isHashOrId, isStandIn, looksRandom } from "./values";
 
 const Q = `[${QUOTES}]?`;
 const WORD = `[^\\s${QUOTES}]`;
+const spelled = (text: string): string => new View(text).text;
 
 /** Anywhere in a sentence about a password, a word that is shaped like one. */
 function readSentence(match: RegExpExecArray, text: string, found: Span[]): void {
@@ -79,6 +81,25 @@ export const phrases: Rule[] = [
     /password\b[^\r\n]{0,60}?(?:is|:|=) ?["'`\x01]?([a-z]{4}(?:[ -][a-z]{4}){3})(?![\w-]| [a-z])/diy,
     (value) => looksRandom(value.replace(/\W/g, "")),
   ),
+  // Chinese, Japanese and Russian, as a view spells them
+  placed(
+    ["密码", "密碼", "パス", "оль"].map(spelled),
+    new RegExp(
+      `(?:${["密码", "密碼", "パスワード", "(?<=ар)оль"].map(spelled).join("|")})(?:${spelled("[是为は]")}|:| -) ?${Q}([!#-&(-~]{5,80})`,
+      "dy",
+    ),
+  ),
+  // An answer to the question
+  placed(
+    ["password?"],
+    new RegExp(`password\\?\\s{1,4}(?:\\w{1,12}: |> )?(?:[Ii]t's )?(${WORD}{5,80})(?=$|[\\r\\n"])`, "diy"),
+  ),
+  placed(["password, "], new RegExp(`password, ${Q}(${WORD}{5,80})${Q}, `, "diy"), isSurelyPassword),
+  placed(
+    ["make ", "enter "],
+    new RegExp(`(?:make|enter) ${Q}(${WORD}{5,80})${Q} (?:at )?the (?:\\w{1,16} ){0,2}password`, "diy"),
+  ),
+  placed(["password from "], new RegExp(`password from \\S{1,80} to ${Q}(${WORD}{4,80}[^\\s${QUOTES}.,])`, "diy")),
   // "Summer2024!" needs no sentence.
   placed(
     ["00!", "@000"],
@@ -158,7 +179,9 @@ export const phrases: Rule[] = [
       isLikelyPassword(value) ||
       (mayBePassword(value) &&
         /^ (?:as|is) /.test(match[0]) &&
-        !/^ [a-z]/.test(match.input.slice(match.index + match[0].length, match.index + match[0].length + 2))),
+        !/^ (?!for |of |to |on |and )[a-z]/.test(
+          match.input.slice(match.index + match[0].length, match.index + match[0].length + 5),
+        )),
   ),
   placed(
     [" as the ", " as my ", " as your ", " is the ", " is my ", " is your "],

@@ -1,5 +1,6 @@
 import { BREAK, lineBefore, type Rule, type Span } from "../rule";
-import { isCoinage, isPassphrase, isSurelyPassword } from "./passwords";
+import { isPassphrase } from "./passphrases";
+import { isCoinage, isSurelyPassword } from "./passwords";
 import { endOf, type Located, valueAt } from "./value-at";
 import { isCodeName, isCommonWord, isHashOrId, isPathOrUrl, isStandIn, looksLikePassword, looksRandom } from "./values";
 
@@ -22,13 +23,13 @@ const MOST_WORDS = 10;
 const GAP = `(?:\\*{0,2}:\\*{0,2} ?(?:${BREAK}(?:\`\`\`[a-z]{0,8})?){1,3}|(?:'s)?\\*{0,2}[,:?]?\\*{0,2} {1,3}(?:(?:[-=]|->|\\t) {1,3})?)\\*{0,2}`;
 const NEXT_GAP = new RegExp(GAP, "y");
 const ASIDE = /\([\w-]{1,20}(?:,? [\w'-]{1,20}){1,8}\)/y;
-const PLAIN_WORD = /\d(?=:)|\(?[A-Za-z][\w@./-]{0,40}(?:'[a-z]{1,2})?\)?|[`'"][\w@.-]{1,40}[`'"]/y;
+const PLAIN_WORD = /é|\d(?=:)|\(?[A-Za-z][\w@./-]{0,40}(?:'[a-z]{1,2})?\)?|[`'"][\w@.-]{1,40}[`'"]/y;
 /** What comes straight before a value that is being told. */
 const TELLS =
-  /(?:\b(?:is|was|are|be|to|now|still|just|remains|currently|actually|ist|lautet|est|es|use|try|enter|type|typed|put)|'s|[:=]|\s-|->|\t)\W*$/i;
+  /(?:\b(?:is|was|are|be|to|now|still|just|both|as|remains|currently|actually|ist|lautet|est|es|use|try|enter|type|typed|put)| é|'s|[:=]|\s-|->|\t)\W*$/i;
 /** What follows a noun that stands for the secret itself, unlike in "password rules" or "token change". */
 const FOLLOWS_NOUN =
-  /^(?:\(.*|\w+ed|is|was|are|be|will|would|should|has|to|for|from|of|on|in|at|I|I've|we|you|they|that|which|as|now|still|just|value|remains|here|below|set|reset|given|again|currently|actually|it|it's|ist|lautet|est|es|use|try|enter|type|\d)$/i;
+  /^(?:\(.*|\w+ed|is|was|are|be|will|would|should|has|to|for|from|of|on|in|at|I|I've|we|you|they|that|which|as|now|still|just|value|remains|here|below|set|reset|given|again|currently|actually|it|it's|ist|lautet|est|es|é|use|try|enter|type|\d)$/i;
 /** Words that turn the sentence to something other than the secret itself. */
 const CHANGES_SUBJECT =
   /^\(?(?:ids?|commit|hash|hashed|hashes|sha\d*|digest|checksum|fingerprint|file|path|field|column|name|named|called|variable|version|format|length|type|policy|algorithm|test|tests|branch|ticket|issue|bug|fix|error|request|session|trace|uuid|function|method|class|helper|module|manager|regex|prefix|label|expires?|expiry|limit|count|but|because|when|if|see|and|or|then|using|uses|via|by|with|stored|saved|sent|moved|added|passed|flow|page|form|link|logic|validation|check|input|support)\)?$/i;
@@ -49,7 +50,7 @@ interface Telling extends Located {
 function isToldPassword({ value, start, quoted, between, words }: Telling, text: string): boolean {
   const told = TELLS.test(between);
   if (!told && (words > 0 || between.includes(","))) return false;
-  if (isPassphrase(value) && (quoted || !/[._]/.test(value))) return true;
+  if (isPassphrase(value)) return true;
   const stated = /\b(?:is|was|to|now|be):? $/.test(between) && (words <= 2 || /^ (?:for|of|on) /.test(between));
   if (/\s/.test(value)) return stated && value.length < 80 && text[start - 1] !== "`" && !/^\s|\s$/.test(value);
   if (isCodeName(value) || (words > 2 && isHashOrId(value))) return false;

@@ -1,3 +1,4 @@
+import { isPassphrase } from "./passphrases";
 import { looksRandom } from "./randomness";
 
 export { looksRandom };
@@ -16,8 +17,23 @@ const COMMON = words(
   "admin root user test guest postgres mysql redis mongo oracle rabbitmq minio elastic docker local demo master " +
     "develop development production staging build data work code home main node app web api git dev 1234 12345 0000",
 );
-const REFERENCE =
-  /^(?:\$\{|\$\(|\$[A-Z_][A-Z0-9_]*$|\$[a-z_][A-Za-z_]*\d?(?:$|->|[.[:])|\$\d$|\{\{|\{[\w.:[\]'"() -]*\}$|#\{|%\w+%$|%[sdvq]$|%\(|%\{|<[^>]*>$|<%|<[A-Za-z_ -]+$|\[[A-Za-z_ :-]*\]$|\([A-Za-z ]+\)$|@\{|@[a-zA-Z_.]+@?$|:[a-zA-Z_]+$|__\w+__$|!(?:Ref|Sub|GetAtt|vault|secret|env)\b|ENC\[|(?:env|vault|op|ssm|secretref|file|arn):|npm:[@a-z][\w./-]*@|workspace:[*^~\d]|(?:env|var|secret|ref|file)\(\w+\)$|@\w+(?:\.\w+)+\(|\[[a-z]\w*\(|\?[A-Za-z]+$|(?:required|nullable|sometimes)\||(?:process|import\.meta)\.env|os\.(?:environ|getenv))/;
+const startsWithAny = (...patterns: RegExp[]): RegExp =>
+  new RegExp(`^(?:${patterns.map(({ source }) => source).join("|")})`);
+
+const REFERENCE = startsWithAny(
+  // Shells and PHP
+  /\$[{(]|\$[A-Z_][A-Z0-9_]*$|\$[a-z_][A-Za-z_]*\d?(?:$|->|[.[:])|\$\d$|%\w+%$|\?[A-Za-z]+$/,
+  // Templates and format strings
+  /\{\{|\{[\w.:[\]'"() -]*\}$|[#@%]\{|%[sdvq]$|%(?:env)?\(|<%|@[a-zA-Z_.]+@?$|:[a-zA-Z_]+$|__\w+__$/,
+  // Words in brackets
+  /<[^>]*>>?$|<[A-Za-z_ -]+$|\[[A-Za-z_ :-]*\]$|\([A-Za-z ]+\)$/,
+  // Secret stores, and the functions that read them
+  /!(?:Ref|Sub|GetAtt|vault|secret|env|![a-z]+)\b|ENC\[|(?:env|vault|op|ssm|secretref|file|arn):/,
+  /(?:env|var|secret|ref|file)\(\w+\)$|@\w+(?:\.\w+)+\(|\[[a-z]\w*\(|[a-z_]+\(\$\d$/,
+  /(?:process|import\.meta)\.env|os\.(?:environ|getenv)|(?:form|this|props|state|model|user|data)\.[\w.]*[pP]assword$/,
+  // A package's source, and a form's rules
+  /npm:[@a-z][\w./-]*@|workspace:[*^~\d]|(?:required|nullable|sometimes)\|/,
+);
 const PLACEHOLDER_WORDS =
   /(?:^|[^a-z])(?:your|insert|enter|paste|replace|change)[-_ ]?(?:me(?![\d!])|this|with|own|api|secret|pass|token|key|access|[a-z_-]*(?:key|token|secret|password)\b)|[-_ ](?:goes[-_ ])?here$|placeholder|^DATA\+OMITTED$|^(?:generate|put|fill|add|set|use|choose|pick)[-_ ](?:an?|with|in|me|this|via|using|one|it)[-_ ][a-z_ -]*(?:secret|key|rand|token|pass|value|string)|^\D*redacted|x{5,}|\*{3,}|\.{3}|\x85|^(?:example|sample|dummy|fake|mock|my|some|test)[-_ ]?(?:[a-z]+[-_ ])?(?:api[-_]?key|key|token|secret|password)$/i;
 /** Terms that have digits in them and are nobody's password. */
@@ -56,6 +72,7 @@ export function isSelector(value: string): boolean {
 
 /** A name, member or call, as code writes them. */
 export function isCodeName(value: string): boolean {
+  if (/[._]/.test(value) && isPassphrase(value)) return false;
   return (
     isSelector(value) ||
     /^[A-Za-z_$][\w.]*[([].*[)\]]$|^[A-Za-z_.]+[([][A-Za-z_.]*$|^[a-z_]+=(?:[A-Za-z_.]*|\d{1,5})$|^[a-z_]+\d?(?:\.(?![A-Za-z\d]{24})[a-z_]\w*)+$|^[\w./-]+\.[a-z]{1,4}:\d/.test(
@@ -94,9 +111,10 @@ export function looksLikePassword(value: string): boolean {
   )
     return false;
   if (
-    /^(?:sha|md|aes|utf|base|argon|pbkdf|rsa|ed|hs|rs|oauth|x|pkcs|iso|rfc)-?#?\d+\w{0,3}$|^\d+(?:-[a-z]+|[a-z]{1,2}|chars?|bits?|bytes?|days?|min|password)$|^\d{4}-\d\d-\d\d|^\d+[-:]\d+$|^[a-z]+\d$(?<!.{7})/i.test(
+    /^(?:sha|md|aes|utf|base|argon|pbkdf|rsa|ed|hs|rs|oauth|x|pkcs|iso|rfc)-?#?\d+\w{0,3}$|^\d+(?:-[a-z]+|[a-z]{1,2}|chars?|bits?|bytes?|days?|min|password)$|^\d{4}-\d\d-\d\d|^\d+[-:]\d+$/i.test(
       value,
-    )
+    ) ||
+    /^[A-Za-z][a-z]{0,4}\d$|^[A-Z]{1,5}\d$/.test(value)
   )
     return false;
   return (
