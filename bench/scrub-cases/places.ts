@@ -444,6 +444,8 @@ export const PLACES: Family[] = [
       "password: opts.smtp.relay",
       "password = self.mail.phrase",
       "WHERE password = crypt($1, password)",
+      "login(email: String!, password: String!): AuthPayload",
+      '<Route path="/home/settings" />',
       "existingSecret: pg-auth-v2",
       "upgrade from 6.1.7.6 to 6.1.7.8",
       'PASS","elapsedTimeSeconds":3',

@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import { once } from "node:events";
 import { envSecrets } from "../../core/consent/env-secrets";
 import { DocketError } from "../../core/errors";
 import { countsInWords } from "../../core/scrub/classes";
@@ -33,7 +34,7 @@ export async function scrubInput(): Promise<void> {
   for (const piece of placeholders.pieces(new Scrubber({ secrets: envSecrets(".") }).learn(input)())) {
     batch += piece;
     if (batch.length < BATCH) continue;
-    process.stdout.write(batch, "latin1");
+    if (!process.stdout.write(batch, "latin1")) await once(process.stdout, "drain");
     batch = "";
   }
   process.stdout.write(batch, "latin1");

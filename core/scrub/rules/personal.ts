@@ -5,7 +5,7 @@ const NOT_MAILBOXES = /^(?:git|no-?reply|user|username|name|you|your[\w.-]*|emai
 const NOT_DOMAINS =
   /\.(?:png|jpe?g|gif|svg|webp|[cm]?[jt]sx?|css|json|service|socket|timer|target|local|internal|lock|patch|tgz|gz)$|^(?:openssh\.com|libssh\.org)$/i;
 const SHARED_ACCOUNTS =
-  /^(?:user|users|username|name|you|me|your[\w-]*|runner|runneradmin|ubuntu|ec2-user|node|app|vscode|circleci|linuxbrew|jenkins|travis|vagrant|git|shared|public|default|all|guest|index|page|jovyan|foo|example|someone)$/i;
+  /^(?:user|users|username|name|you|me|your[\w-]*|runner|runneradmin|ubuntu|ec2-user|node|app|vscode|circleci|linuxbrew|jenkins|travis|vagrant|git|shared|public|default|all|guest|index|page|jovyan|foo|example|someone|settings|profile|dashboard|feed|about|account|login|search|components|layout)$/i;
 const IBAN_LENGTHS = new Map(
   (
     "AD24 AE23 AL28 AT20 AZ28 BA20 BE16 BG22 BH22 BR29 BY28 CH21 CR22 CY28 CZ24 DE22 DK18 DO28 EE20 EG29 ES24 FI18 " +

@@ -31,14 +31,14 @@ const REFERENCE = startsWithAny(
   /!(?:Ref|Sub|GetAtt|vault|secret|env|![a-z]+)\b|ENC\[|(?:env|vault|op|ssm|secretref|file|arn):/,
   /(?:env|var|secret|ref|file)\(\w+\)$|@\w+(?:\.\w+)+\(|\[[a-z]\w*\(|[a-z_]+\(\$\d$/,
   /(?:process|import\.meta)\.env|os\.(?:environ|getenv)|(?:form|this|props|state|model|user|data)\.[\w.]*[pP]assword$/,
-  // A package's source, and a form's rules
-  /npm:[@a-z][\w./-]*@|workspace:[*^~\d]|(?:required|nullable|sometimes)\|/,
+  // A package's source, a form's rules, and a GraphQL type
+  /(?:String|ID|Int|Boolean)![,)]?$|npm:[@a-z][\w./-]*@|workspace:[*^~\d]|(?:required|nullable|sometimes)\|/,
 );
 const PLACEHOLDER_WORDS =
   /(?:^|[^a-z])(?:your|insert|enter|paste|replace|change)[-_ ]?(?:me(?![\d!])|this|with|own|api|secret|pass|token|key|access|[a-z_-]*(?:key|token|secret|password)\b)|[-_ ](?:goes[-_ ])?here$|placeholder|^DATA\+OMITTED$|^(?:generate|put|fill|add|set|use|choose|pick)[-_ ](?:an?|with|in|me|this|via|using|one|it)[-_ ][a-z_ -]*(?:secret|key|rand|token|pass|value|string)|^\D*redacted|x{5,}|\*{3,}|\.{3}|\x85|^(?:example|sample|dummy|fake|mock|my|some|test)[-_ ]?(?:[a-z]+[-_ ])?(?:api[-_]?key|key|token|secret|password)$/i;
 /** Terms that have digits in them and are nobody's password. */
 const TECHNICAL =
-  /base-?(?:32|58|64)|sha-?(?:1|224|256|384|512)|md5|utf-?(?:8|16)|aes-?(?:128|256)|argon2|pbkdf2|chacha20|poly1305|varchar\d+|oauth2|x509|ed25519|pkcs-?\d\d?|i18n|u?int(?:8|16|32|64)|(?:[-_]|(?<=[a-z]{4}))v\d$/i;
+  /base-?(?:32|58|64)|sha-?(?:1|224|256|384|512)|md5|utf-?(?:8|16)|aes-?(?:128|256)|argon2|pbkdf2|chacha20|poly1305|varchar\d+|oauth2|x509|ed25519|pkcs-?\d\d?|i18n|u?int(?:8|16|32|64)|[-_]v\d$/i;
 const PATH_OR_URL =
   /^(?:(?:~|\.{1,2})?\/(?:[\w.@-]+\/)*[a-z0-9_.-]*$|[A-Za-z]:\\|[a-z][a-z0-9+]*:\/\/)|^[\w./-]+\.(?:pem|key|crt|json|ya?ml|txt|env|p12|jks|[jt]sx?|py|go|rs|html|md)$/;
 
@@ -75,6 +75,7 @@ export function isCodeName(value: string): boolean {
   if (/[._]/.test(value) && isPassphrase(value)) return false;
   return (
     isSelector(value) ||
+    /^[A-Za-z][a-z]+(?:[A-Z][a-z]+)*(?<=[a-z]{3})V\d$/.test(value) ||
     /^[A-Za-z_$][\w.]*[([].*[)\]]$|^[A-Za-z_.]+[([][A-Za-z_.]*$|^[a-z_]+=(?:[A-Za-z_.]*|\d{1,5})$|^[a-z_]+\d?(?:\.(?![A-Za-z\d]{24})[a-z_]\w*)+$|^[\w./-]+\.[a-z]{1,4}:\d/.test(
       value,
     ) ||
