@@ -75,11 +75,17 @@ export async function run({ seed, folder, env, row }: Bench): Promise<void> {
     Taplo: offline(PEERS.taplo(), "lsp", "stdio"),
     Tombi: offline(PEERS.tombi(), "lsp", "--offline"),
   };
-  const bare = await command([process.execPath, ["-e", "0"]], { env, runs: 31 });
   for (const [input, text] of inputs) {
     const file = join(folder, "peryx.toml");
     const uri = pathToFileURL(file).href;
     writeFileSync(file, text);
+    const bare = await command([process.execPath, ["-e", "0"]], { env, runs: 31 });
+    row(
+      "`docket lint`",
+      input,
+      told(await command(docket("lint", file), { env, runs: text.length > 1e5 ? 5 : 31 })),
+      `\`node -e 0\` ${ms(bare.wall)}`,
+    );
     const results: string[] = [];
     let features = "";
     for (const [name, [program, args]] of Object.entries(servers)) {
@@ -100,12 +106,6 @@ export async function run({ seed, folder, env, row }: Bench): Promise<void> {
     }
     row("Edit to diagnostics (LSP)", input, results[0] as string, results.slice(1).join("; "));
     row("Hover, completion (LSP)", input, features);
-    row(
-      "`docket lint`",
-      input,
-      told(await command(docket("lint", file), { env, runs: text.length > 1e5 ? 5 : 31 })),
-      `\`node -e 0\` ${ms(bare.wall)}`,
-    );
   }
   for (const count of [30, 3000, 30_000]) {
     const page = join(folder, "page.json");
