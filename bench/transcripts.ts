@@ -1,7 +1,7 @@
 import { closeSync, mkdirSync, openSync, readFileSync, writeSync } from "node:fs";
 import { dirname } from "node:path";
 import { claudeRecords, type Turn } from "../core/sample/claude-records";
-import { filesUnder } from "../core/sessions/reader";
+import { filesUnder } from "../core/sessions/walk";
 import type { Random } from "./random";
 
 const linesOf = (folders: string[], name: RegExp): string[] =>

@@ -2,7 +2,7 @@ import { readFileSync, statSync } from "node:fs";
 import { parseEnv } from "node:util";
 import { strengthOf } from "../scrub/rules/names";
 import { isPathOrUrl, isStandIn, looksRandom } from "../scrub/rules/values";
-import { filesUnder } from "../sessions/reader";
+import { filesUnder } from "../sessions/walk";
 
 const ENV_FILE = /^\.env(?:\.(?!example|sample|template|dist)[\w.-]+)?$/;
 

@@ -2,8 +2,9 @@ import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { messageOf } from "../errors";
 import { recognise } from "./open";
-import { filesUnder, type Places, type Unlisted } from "./reader";
+import type { Places } from "./reader";
 import { READERS } from "./readers";
+import { filesUnder, type Unlisted } from "./walk";
 
 export interface Found {
   file: string;

@@ -5,7 +5,8 @@ import { sidecar } from "../files";
 import { type Json, list, obj, str, tagged, textOf, timeOf } from "../json";
 import { eachRecord } from "../lines";
 import type { Session } from "../model";
-import { filesUnder, type Places, type Reader, type Unlisted } from "../reader";
+import type { Places, Reader } from "../reader";
+import { filesUnder, type Unlisted } from "../walk";
 
 const INJECTED = /<(system-reminder|ide_opened_file|ide_selection|ide_diagnostics)>[\s\S]*?<\/\1>/g;
 const NOT_TYPED =

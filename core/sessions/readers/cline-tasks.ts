@@ -4,7 +4,8 @@ import { type Depth, SessionBuilder } from "../builder";
 import { editorFolders, readDocument, readText, sidecar } from "../files";
 import { type Json, list, obj, parsed, str, textOf, timeOf } from "../json";
 import type { Session } from "../model";
-import { filesUnder, type Places, type Reader, type Unlisted } from "../reader";
+import type { Places, Reader } from "../reader";
+import { filesUnder, type Unlisted } from "../walk";
 import { clineData } from "./cline";
 
 const HISTORY = "api_conversation_history.json";

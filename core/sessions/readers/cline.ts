@@ -3,7 +3,8 @@ import { type Depth, SessionBuilder } from "../builder";
 import { headOf, readDocument, sidecar } from "../files";
 import { formatNamed, type Json, list, obj, parsed, str, tagged, textOf, timeOf } from "../json";
 import type { Session } from "../model";
-import { filesUnder, type Places, type Reader, type Unlisted } from "../reader";
+import type { Places, Reader } from "../reader";
+import { filesUnder, type Unlisted } from "../walk";
 
 const MESSAGES = /\.messages\.json$/;
 

@@ -4,7 +4,8 @@ import { type Depth, SessionBuilder } from "../builder";
 import { type Json, list, obj, parsed, str, textOf, timeOf } from "../json";
 import { chunksOf, eachRecord, type RecordVisitor } from "../lines";
 import type { Session } from "../model";
-import { filesUnder, type Places, type Reader, type Unlisted } from "../reader";
+import type { Places, Reader } from "../reader";
+import { filesUnder, type Unlisted } from "../walk";
 
 const ROLLOUT = /^rollout-.*\.jsonl(?:\.zst)?$/;
 const INJECTED = /^\s*(?:<[a-z_ ]+[^>\n]*>|# AGENTS\.md instructions|Another language model started|Warning: )/;

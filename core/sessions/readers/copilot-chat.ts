@@ -6,7 +6,8 @@ import { fileName } from "../fingerprint";
 import { formatNamed, isObject, type Json, list, obj, str, timeOf } from "../json";
 import { eachRecord } from "../lines";
 import type { Session } from "../model";
-import { filesUnder, foldersIn, type Places, type Reader, type Unlisted } from "../reader";
+import type { Places, Reader } from "../reader";
+import { filesUnder, foldersIn, type Unlisted } from "../walk";
 
 type Node = Record<string, unknown>;
 

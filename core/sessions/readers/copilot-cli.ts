@@ -3,7 +3,8 @@ import { type Depth, SessionBuilder } from "../builder";
 import { type Json, list, obj, str, timeOf } from "../json";
 import { eachRecord } from "../lines";
 import type { Session } from "../model";
-import { filesUnder, type Places, type Reader, type Unlisted } from "../reader";
+import type { Places, Reader } from "../reader";
+import { filesUnder, type Unlisted } from "../walk";
 
 function apply(out: SessionBuilder, { type, id }: Json, data: Json): void {
   if (type === "user.message") {

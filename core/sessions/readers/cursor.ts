@@ -7,7 +7,8 @@ import { formatNamed, isObject, type Json, list, obj, parsed, str, tagged, textO
 import { eachRecord } from "../lines";
 import { isDatabase, withLiveDatabase } from "../live-sqlite";
 import type { Edit, Session } from "../model";
-import { filesUnder, foldersIn, type Places, type Reader, type Unlisted } from "../reader";
+import type { Places, Reader } from "../reader";
+import { filesUnder, foldersIn, type Unlisted } from "../walk";
 
 /** Only this table is read. The other holds the login token. */
 const valueAt = (database: Database, key: string): string =>

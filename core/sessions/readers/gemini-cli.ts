@@ -5,7 +5,8 @@ import { headOf, readDocument, readText } from "../files";
 import { type Json, list, obj, str, textOf, timeOf } from "../json";
 import { eachRecord } from "../lines";
 import type { Session } from "../model";
-import { filesUnder, foldersIn, type Places, type Reader, type Unlisted } from "../reader";
+import type { Places, Reader } from "../reader";
+import { filesUnder, foldersIn, type Unlisted } from "../walk";
 
 const NOT_TYPED =
   /^\s*(?:<(?:session_context|state_snapshot)>|I ran the following shell command|(?:System: )?Please continue\.$)/;

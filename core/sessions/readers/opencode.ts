@@ -6,7 +6,8 @@ import { headOf, readDocument, sidecar } from "../files";
 import { isObject, type Json, list, obj, parsed, str, textOf, timeOf } from "../json";
 import { isDatabase, withLiveDatabase } from "../live-sqlite";
 import type { Session } from "../model";
-import { filesUnder, type Places, type Reader, type Unlisted } from "../reader";
+import type { Places, Reader } from "../reader";
+import { filesUnder, type Unlisted } from "../walk";
 
 const SESSION_FILE = /^\s*\{[^{}]*"id"\s*:\s*"ses_/;
 /** Either of an export's two parts may come first, and plain fields may come before both. */
