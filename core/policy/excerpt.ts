@@ -2,6 +2,9 @@ import type { Config } from "./config";
 import { fieldIn } from "./schema/types";
 import { isUnfinished, type Range, type Value } from "./toml/tree";
 
+/** Package hosts and chat webhooks put tokens in a URL's path, so only the usual path of an index shows. */
+const URL_PATH = /(?<=[\w\]])\/(?!(?:simple\/?)?["']$)(?<=(?:\/\/|\.).{1,256})/;
+
 /**
  * The file's text with everything hidden that could be a secret, and every offset unchanged. It lists what may show:
  * known keys, and well-typed values of keys that are not secret. A mistyped key or a broken line can hold anything.
@@ -17,8 +20,10 @@ export function maskedText({ text, fields, keys, mistyped, comments }: Config): 
       value.kind !== "invalid" &&
       !wrong.has(value) &&
       !(value.kind === "string" && /:.*@|\/.*\?|\n|=.*[^\d.*\s]{12}/.test(value.value))
-    )
-      show(value);
+    ) {
+      const path = text.slice(value.start, value.end).search(URL_PATH);
+      show({ start: value.start, end: path < 0 ? value.end : value.start + path });
+    }
   };
   for (const entry of keys) {
     const field = fieldIn(fields.get(entry.table), entry.key);

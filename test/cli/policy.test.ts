@@ -54,6 +54,8 @@ test("no finding or excerpt repeats a secret, however the line is broken", () =>
     `route = "${secret}`,
     `upstream = [{ url = "x://u:${secret}@h" }]`,
     `volatile = "${secret}"`,
+    `[[index.upstream]]\nurl = "packages.example.com/${secret}/simple/"`,
+    `[[index.webhook]]\nurl = "htps://chat.example.com/hooks/${secret}"`,
     `webhook = [{ secret = ["${secret}"] }]`,
   ];
   write(`${cwd}/secret.toml`, `[[index]]\n${lines.join("\n")}\n`);

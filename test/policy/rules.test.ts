@@ -100,6 +100,25 @@ test("an excerpt hides the value of any unknown key, even one that every object 
   expect(maskedText(readConfig('constructor = "abc"\nother = "abc"'))).toBe('constructor = "•••"\nother = "•••"');
 });
 
+test.each([
+  ["https://pypi.org/simple/", "https://pypi.org/simple/"],
+  ["https://registry.example.com", "https://registry.example.com"],
+  ["https://packages.example.com/abc/simple/", "https://packages.example.com••••••••••••"],
+  ["http://[::1]:8080/abc", "http://[::1]:8080••••"],
+])("an excerpt shows the URL %s as %s", (url, shown) => {
+  const file = (address) => `[[index]]\nroute = "team/dev"\nupstream = [{ url = "${address}" }]`;
+  expect(maskedText(readConfig(file(url)))).toBe(file(shown));
+});
+
+test.each([
+  ["9223372036854775807", []],
+  ["9_223_372_036_854_775_808", ["invalid-value"]],
+  ["0x8000000000000000", ["invalid-value"]],
+])("the largest whole number is that of Peryx: %s", (number, rules) => {
+  const errors = lint(readConfig(`cache_ttl_secs = ${number}`)).filter(({ severity }) => severity === "error");
+  expect(errors.map(({ rule }) => rule)).toEqual(rules);
+});
+
 test("a secret with dots in it, on a line of its own, is in no message or excerpt", () => {
   const config = readConfig(`${HOSTED}hidden1.hidden2.hidden3\n`);
   expect(lint(config)).toMatchObject([{ rule: "syntax" }]);

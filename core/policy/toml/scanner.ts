@@ -30,6 +30,12 @@ export function isDay(day: string): boolean {
   return !Number.isNaN(time) && new Date(time).toISOString().startsWith(day);
 }
 
+/** TOML's largest integer and the next thousand round to one double, so those past it become infinite. */
+function wholeNumber(digits: string): number {
+  const value = Number(digits);
+  return value === 2 ** 63 && BigInt(digits) >= 2n ** 63n ? Number.POSITIVE_INFINITY : value;
+}
+
 /** TOML 1.1's tokens. A fault is noted and scanning goes on. No message quotes the text, which may be a secret. */
 export class Scanner {
   at = 0;
@@ -146,7 +152,7 @@ export class Scanner {
     const end = this.at;
     const word = this.text.slice(start, end);
     if (word === "true" || word === "false") return { kind: "boolean", value: word === "true", start, end };
-    if (INTEGER.test(word)) return { kind: "integer", value: Number(word.replaceAll("_", "")), start, end };
+    if (INTEGER.test(word)) return { kind: "integer", value: wholeNumber(word.replaceAll("_", "")), start, end };
     if (FLOAT.test(word)) return { kind: "float", start, end };
     const date = DATETIME.exec(word);
     if (date && (!date[1] || isDay(date[1]))) return { kind: "datetime", start, end };
