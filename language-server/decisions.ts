@@ -32,6 +32,8 @@ export class Decisions {
   private source: Source | null = null;
   private timer: NodeJS.Timeout | undefined;
   private shown = "";
+  /** Kept for the next connection to the same server: a log's memory is not collected, and a pass may still be filling it. */
+  private readonly logs = new Map<string, DecisionLog>();
   private readonly digests = new Map<string, Digest & { revision: number }>();
 
   constructor(
@@ -51,7 +53,9 @@ export class Decisions {
   private async open(source: Source | null): Promise<DecisionLog> {
     const { storage, capacity } = this.options;
     const { DecisionLog } = await import("../core/decisions/log");
-    const log = await DecisionLog.open(storage && join(storage, logName(source)), capacity);
+    const name = logName(source);
+    const log = this.logs.get(name) ?? (await DecisionLog.open(storage && join(storage, name), capacity));
+    this.logs.set(name, log);
     Object.assign(this, { source, log, mirror: source ? new Mirror(log, this.fetchPage) : undefined, shown: "" });
     this.digests.clear();
     this.settle();
