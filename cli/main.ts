@@ -116,7 +116,8 @@ hub
   .command("restore")
   .description("fill an empty database from a backup")
   .argument("<file>")
-  .action(async (file) => (await import("./commands/hub")).restoreFrom(file, hub.opts()));
+  .option("--owner <email>", "the team's owner; other owners and admins become members")
+  .action(async (file, { owner }) => (await import("./commands/hub")).restoreFrom(file, owner, hub.opts()));
 
 process.stdout.on("error", (error) => process.exit(codeOf(error) === "EPIPE" ? 0 : 1));
 program.parseAsync().catch((error) => {

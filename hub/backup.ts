@@ -5,9 +5,10 @@ import { pipeline } from "node:stream/promises";
 import { sql } from "kysely";
 import { DocketError } from "../core/errors";
 import { SCHEMA_VERSION } from "./db/migrations";
-import type { Tables } from "./db/schema";
+import type { Member, Tables } from "./db/schema";
 import { closeAfterRestore } from "./domain/closing";
-import type { Db, Store } from "./store";
+import { activeMember, assignRole } from "./domain/members";
+import type { Change, Db, Store } from "./store";
 
 /** Each table with the columns that order it. Copies of transcripts, sign-ins and pending links are never backed up. */
 const TABLES = {
@@ -68,9 +69,32 @@ function parseLine(line: string): { docketBackup?: number; table?: keyof typeof 
   }
 }
 
-/** Fills an empty database, in one transaction. Every grant in the backup is closed, since it may have been since. */
-export async function restore(store: Store, file: string): Promise<void> {
-  await store.write(async (change) => {
+/** Any owner or admin of a backup may have been removed since, so only the one whom the operator names keeps the role. */
+async function keepOneOwner(change: Change, email: string | undefined): Promise<Member[]> {
+  const { db } = change;
+  const current = db.selectFrom("members").selectAll().where("removed_at", "is", null).orderBy("email");
+  const readers = await current.where("role", "!=", "member").execute();
+  const owner = email && (await activeMember(db, "email", email.trim().toLowerCase()));
+  if (!owner) {
+    if (readers.length === 0) return [];
+    const owners = readers.filter(({ role }) => role === "owner").map((each) => each.email);
+    throw new DocketError(
+      `${email ? `${email} is not a member in that backup. ` : ""}Name the team's owner with --owner. ` +
+        `The backup's owners, who may have left since: ${owners.join(", ")}. Nothing was restored.`,
+    );
+  }
+  const demoted = readers.filter(({ id }) => id !== owner.id);
+  if (owner.role !== "owner") await assignRole(change, "operator", owner, "owner");
+  for (const member of demoted) await assignRole(change, "operator", member, "member");
+  return demoted;
+}
+
+/**
+ * Fills an empty database, in one transaction. Every grant in the backup is closed, since it may have been since. It
+ * gives those who lost their role, as they were.
+ */
+export function restore(store: Store, file: string, owner: string | undefined): Promise<Member[]> {
+  return store.write(async (change) => {
     const { db, team } = change;
     if (await db.selectFrom("members").select("id").executeTakeFirst())
       throw new DocketError("This database already has a team. Restore into an empty one.");
@@ -103,5 +127,6 @@ export async function restore(store: Store, file: string): Promise<void> {
     if (!ended) throw new DocketError("That backup is cut short. Nothing was restored.");
     await change.audit("operator", "hub.restored");
     await closeAfterRestore(change, Number.MAX_SAFE_INTEGER);
+    return keepOneOwner(change, owner);
   });
 }

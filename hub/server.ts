@@ -8,7 +8,7 @@ import { isLoopback, trustedAddress } from "../core/origin";
 import { MINUTE } from "../core/words";
 import { createApp } from "./app";
 import type { Hub } from "./context";
-import { firstOwnerToken } from "./domain/members";
+import { firstOwnerToken } from "./domain/joining";
 import { Polling } from "./domain/polling";
 import { emptyWriteAheadLog, keepHouse, storeLastSyncs } from "./housekeeping";
 import { PeryxMirror } from "./integrations/peryx-mirror";

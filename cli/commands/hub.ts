@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { DocketError } from "../../core/errors";
 import { docketHome } from "../../core/home";
 import { backUp, restore } from "../../hub/backup";
-import { resetToken } from "../../hub/domain/members";
+import { resetToken } from "../../hub/domain/joining";
 import { openStore } from "../../hub/open";
 import { publicUrlOf, startHub } from "../../hub/server";
 import type { Store } from "../../hub/store";
@@ -54,11 +54,14 @@ export async function backUpTo(file: string, options: Options): Promise<void> {
   print([`Backed up to ${file}. It holds no transcript, and restoring it needs this hub's master key.`]);
 }
 
-export async function restoreFrom(file: string, options: Options): Promise<void> {
+export async function restoreFrom(file: string, owner: string | undefined, options: Options): Promise<void> {
   if (!existsSync(file)) throw new DocketError(`There is no file ${file}.`);
-  await withStore(options, (store) => restore(store, file), true);
+  const demoted = await withStore(options, (store) => restore(store, file, owner), true);
   print([
     "Restored. Live grants are closed, waiting requests are withdrawn, and everyone must sign in again.",
     "Members, devices and tokens removed since the backup are back. Remove them again.",
+    ...demoted.map(
+      ({ email, role }) => `${email} was an ${role}, and is a member until an owner changes that on Team.`,
+    ),
   ]);
 }

@@ -2,7 +2,8 @@ import type { MiddlewareHandler } from "hono";
 import { getCookie, setCookie } from "hono/cookie";
 import type { Ctx, Env, Hub } from "../context";
 import type { Role } from "../db/schema";
-import { atLeast, memberOfSession, SESSION_LIFE } from "../domain/members";
+import { atLeast } from "../domain/members";
+import { memberOfSession, SESSION_LIFE } from "../domain/signing-in";
 import { Refusal } from "../refusal";
 
 export const SESSION_COOKIE = "docket_session";

@@ -1,7 +1,8 @@
 import type { Hono } from "hono";
 import * as z from "zod";
 import type { Env, Hub } from "../context";
-import { actorOf, atLeast, invite } from "../domain/members";
+import { cancelInvitation, invite } from "../domain/joining";
+import { atLeast } from "../domain/members";
 import { Email, fieldsOf, formOf, Page } from "../fields";
 import { only } from "./guards";
 import { page } from "./layout";
@@ -75,7 +76,7 @@ export function teamPages(app: Hono<Env>, hub: Hub): void {
             email,
             role,
             <Time at={expires_at} />,
-            <Action to={`/invitations/${hash}/cancel`} label="Cancel" />,
+            atLeast(c.var.member, role) ? <Action to={`/invitations/${hash}/cancel`} label="Cancel" /> : "",
           ])}
         />
       </>,
@@ -95,15 +96,7 @@ export function teamPages(app: Hono<Env>, hub: Hub): void {
   });
 
   app.post("/invitations/:hash/cancel", only(hub, "admin"), async (c) => {
-    await store.write(async (change) => {
-      const cancelled = await change.db
-        .deleteFrom("tickets")
-        .where("kind", "=", "invite")
-        .where("hash", "=", c.req.param("hash"))
-        .returning("email")
-        .executeTakeFirst();
-      if (cancelled) await change.audit(actorOf(c.var.member), "member.invitation-cancelled", cancelled);
-    });
+    await store.write((change) => cancelInvitation(change, c.var.member, c.req.param("hash")));
     return c.redirect("/team", 303);
   });
 }

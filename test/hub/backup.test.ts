@@ -13,6 +13,8 @@ import { hubEnv, Team } from "../support/team";
 
 const hub = (data, env, ...args) => docket(["hub", ...args, "--data", data], { env: { ...process.env, ...env } });
 
+const OWNER = ["--owner", "Owner@example.com"];
+
 function backUp(team) {
   const file = join(scratch(), "team.backup");
   expect(hub(team.data, team.env, "backup", file)).toMatchObject({ status: 0, stderr: "" });
@@ -22,7 +24,7 @@ function backUp(team) {
 test.each([
   ["its own kind of database, in the same folder", {}],
   ["SQLite, on a new machine", { DATABASE_URL: "" }],
-])("a backup of %s restores the team and revives no grant", async (_name, source) => {
+])("a backup of %s restores the team and revives no grant and no reader", async (_name, source) => {
   const team = await Team.start(source);
   const laptop = await team.developer();
   const secret = randomBytes(16).toString("hex");
@@ -41,7 +43,11 @@ test.each([
   if ("DATABASE_URL" in source) team.data = scratch();
   for (const suffix of ["", "-wal", "-shm"]) rmSync(join(team.data, `hub.sqlite${suffix}`), { force: true });
   team.env = { ...(await hubEnv()), DOCKET_MASTER_KEY: team.env.DOCKET_MASTER_KEY };
-  expect(hub(team.data, team.env, "restore", file)).toMatchObject({ status: 0, stderr: "" });
+  expect(hub(team.data, team.env, "restore", file, ...OWNER)).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining(`${leaver.member.email} was an admin`),
+    stderr: "",
+  });
   await team.open();
 
   expect(await team.owner.visit("/cases")).toMatch(/^\/sign-in/);
@@ -54,6 +60,8 @@ test.each([
   expect(await integrationsOf(team.store, "sentry")).toMatchObject([{ secret }]);
   expect(await team.owner.visit("/team")).toContain(leaver.member.email);
   expect((await team.read(await laptop.granted())).status).toBe(200);
+  const readers = await team.store.db.selectFrom("members").select("email").where("role", "!=", "member").execute();
+  expect(readers.map(({ email }) => email).sort()).toEqual(["owner@example.com", team.owner.member.email].sort());
 });
 
 test("a restore that is refused leaves the way clear for one that is right", async () => {
@@ -67,9 +75,11 @@ test("a restore that is refused leaves the way clear for one that is right", asy
     [wrongKey, file, "another master key"],
     [rightKey, cut, "cut short"],
     [rightKey, "package.json", "Docket backup"],
+    [rightKey, file, "--owner. The backup's owners, who may have left since: owner@example.com"],
   ])
     expect(hub(data, env, "restore", from)).toMatchObject({ status: 1, stderr: expect.stringContaining(why) });
-  expect(hub(data, rightKey, "restore", file).status).toBe(0);
+  expect(hub(data, rightKey, "restore", file, "--owner", "a@example.com").stderr).toContain("not a member");
+  expect(hub(data, rightKey, "restore", file, ...OWNER).status).toBe(0);
   expect(hub(data, rightKey, "restore", file).stderr).toContain("already has a team");
   expect(hub(data, wrongKey, "restore", file).stderr).toContain("not the one that the database was made with");
 });

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { expect, test } from "vitest";
 import { DAY } from "../../core/words";
-import { resetToken } from "../../hub/domain/members";
+import { resetToken } from "../../hub/domain/joining";
 import { keepHouse } from "../../hub/housekeeping";
 import { Visitor } from "../../scripts/tools/visitor";
 import { ORIGIN, Team } from "../support/team";
@@ -56,6 +56,12 @@ test("an admin cannot make or touch an owner, and the last owner stays", async (
   const admin = await team.member("admin");
   const owner = `/team/${team.owner.member.id}`;
   await expect(invite(admin, "a@example.com", "owner")).rejects.toThrow("403");
+  const link = await invite(team.owner, "a@example.com", "owner");
+  const [cancel] = /\/invitations\/\w+\/cancel/.exec(await team.owner.visit("/team"));
+  expect(await admin.visit("/team")).not.toContain(cancel);
+  await expect(admin.visit(cancel, {})).rejects.toThrow("403");
+  await expect(invite(admin, "a@example.com")).rejects.toThrow("403");
+  expect(await stranger(team).visit(link)).toContain("a@example.com");
   await expect(invite(admin, "owner@example.com")).rejects.toThrow("already a member");
   expect(await admin.visit(owner)).not.toMatch(/Remove from team|Save addresses/);
   for (const action of ["remove", "emails"]) await expect(admin.visit(`${owner}/${action}`, {})).rejects.toThrow("403");

@@ -1,7 +1,7 @@
 import { generateKeyPairSync, randomBytes } from "node:crypto";
 import Provider from "oidc-provider";
 import { expect, test } from "vitest";
-import { firstOwnerToken, resetToken } from "../../hub/domain/members";
+import { firstOwnerToken, resetToken } from "../../hub/domain/joining";
 import { listen } from "../support/loopback";
 import { ORIGIN, Team } from "../support/team";
 
