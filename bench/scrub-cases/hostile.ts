@@ -50,6 +50,7 @@ export function hostile(bytes: number): Record<string, string> {
     "sentences about keys": "a key aB3dE6gH9jK2mN5pQ8sT1 ",
     "bare keys": "key: abc,",
     "generated keys": `${"genkey ".repeat(30)}\nx${" ".repeat(4000)}x\n`,
+    "table cells": "| password | ",
     "tabbed names": "pass\t",
     "nouns and brackets": "secret (",
     "lists of nouns": "password, ",

@@ -57,7 +57,7 @@ function isCodeOrProse({ value, name, join, tight, colon, rest }: Candidate): bo
   if (colon && endsLine && !/[a-z]/.test(name)) return /[.$&*]|(?:Str|String|Type)$/.test(value) || value.length < 4;
   if (tight)
     return (
-      /^[,)]/.test(rest) ||
+      (/^[,)]/.test(rest) && !(/^,\w+=/.test(rest) && isCoinage(value))) ||
       (/[a-z]/.test(name) && (/^\w+\.\w/.test(value) || (/[_A-Z]/.test(value) && MENTIONS_SECRET.test(value))))
     );
   return (
@@ -119,6 +119,8 @@ export function isSecret(candidate: Candidate): boolean {
     return false;
   if (join === "literal" && !tight) return looksRandom(value) || (strength !== "token" && mayBePassword(value));
   if (/^[\^~<>=]*\d+\.\d+(?:\.[\dx]+)?(?:-[a-z.\d]+)?$|^\d+(?:\.\d+){3,}$/.test(value)) return false;
+  // A Debian or RPM version
+  if (/^(?=\d:|.*(?:dfsg|ubuntu|deb|\.el|\.fc)\d)(?:\d:)?\d+\.\d[a-z\d.+~-]*$/.test(value)) return false;
   if (/^\d+$/.test(value)) return value.length >= (strength === "password" || /pin$/i.test(name) ? 4 : 8);
   const plain = /^[A-Za-z_.:/ -]+$/.test(value) && !looksRandom(value);
   if (plain && value.replace(/[^a-z]/gi, "").toLowerCase() === name.replace(/[^a-z]/gi, "").toLowerCase()) return false;

@@ -81,7 +81,10 @@ function read(match: RegExpExecArray, text: string, found: Span[]): void {
   }
   const rest = text.slice(start + value.length + (quoted ? 1 : 0), start + value.length + 12);
   if (join === "space" && !flag) {
-    const setting = SPACED_SETTING.test(lineBefore(text, nameStart, 48)) && /^[ \t]*(?:$|[\r\n;|"\x01])/.test(rest);
+    const before = lineBefore(text, nameStart, 48);
+    // On a line of its own, or in a one-line block as Gradle has them
+    const setting =
+      (SPACED_SETTING.test(before) || (quoted && /[{;] $/.test(before))) && /^[ \t]*(?:$|[\r\n;|"\x01}])/.test(rest);
     const specific =
       /^(?:requirepass|masterauth|rootpw|bindpw|_password)$/.test(name) ||
       (/[_-]|[a-z][A-Z]/.test(name) && (quoted || (/[_-]/.test(name) && !/^[a-z]{1,9}$/.test(value))));

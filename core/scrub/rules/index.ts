@@ -14,6 +14,7 @@ import { printed } from "./printed";
 import { prose } from "./prose";
 import { providers } from "./providers";
 import { structures } from "./structures";
+import { tables } from "./tables";
 import { urls } from "./urls";
 
 export const RULES: readonly Rule[] = [
@@ -32,5 +33,6 @@ export const RULES: readonly Rule[] = [
   ...phrases,
   ...credentialFiles,
   ...structures,
+  ...tables,
   ...personal,
 ];

@@ -32,8 +32,8 @@ const DESCRIPTORS = anyOf(`
   hint help text message msg error err title prompt placeholder policy regex pattern rules? env var ref arn header
   prefix suffix format mode method provider algorithm alg version ttl expiry expires expiration timeout lifetime at
   in enabled required reset input strength usage used index stdin command cmd location source store manager class
-  param scope scopes user username domain host port authentication encoder fingerprint changed description validator hasher
-  budget address`);
+  param scope scopes user username domain host port authentication encoders? fingerprint changed description validators?
+  hashers? budget address policies classes algorithms`);
 
 const strengths = new Map<string, Strength | undefined>();
 

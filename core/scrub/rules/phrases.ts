@@ -194,7 +194,7 @@ export const phrases: Rule[] = [
   placed(
     ["login", "log in", "logged in", "sign in", "creds", "credentials", "user/pass", "username/pass"],
     new RegExp(
-      `(?:log(?:ged)? ?in|sign in|creds|credentials|user(?:name)?/pass(?:word)?)(?: (?:for|to|on)(?: [\\w.-]{1,30}){1,3}?)?(?: (?:is|are|with|as|using))?:? ${Q}[\\w@.-]{2,60}${Q}(?: ?/ ?|:| and )${Q}(${WORD}{4,80}[^\\s${QUOTES}.,)])`,
+      `(?:log(?:ged)? ?in|sign in|creds|credentials|user(?:name)?/pass(?:word)?)(?: (?:for|to|on)(?: [\\w.-]{1,30}){1,3}?)?(?: (?:is|are|with|as|using))?[:*]{0,3} ${Q}[\\w@.-]{2,60}${Q}(?: ?/ ?|:| and )${Q}(${WORD}{4,80}[^\\s${QUOTES}.,)])`,
       "diy",
     ),
   ),

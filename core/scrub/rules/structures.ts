@@ -1,4 +1,4 @@
-import { BREAK, GUTTER, lineBefore, type Rule, type Span, tailRule } from "../rule";
+import { BREAK, GUTTER, type Rule, type Span, tailRule } from "../rule";
 import { strengthOf } from "./names";
 import { mayBePassword } from "./passwords";
 import { placed } from "./placed";
@@ -8,7 +8,6 @@ const ENTRY = new RegExp(
   `\\r?\\n${GUTTER} {2,12}[\\w.-]{1,80}: {1,4}["'\x01]?([^\\s"'\x01\x02]{1,16384})["'\x01]?`,
   "y",
 );
-const ROW = /\r?\n([^\n]{1,1000})/y;
 const CELL = /\s{0,40}(?:'([^'\n]{0,500})'|[\w.?$:-]{1,40}(?:\(\))?)\s{0,40}(?:,|\)(?:,\s{0,40}\()?)/y;
 const MOST_ROWS = 500;
 
@@ -23,29 +22,6 @@ function readSecretData(match: RegExpExecArray, text: string, found: Span[]): vo
     const start = entry.index + entry[0].lastIndexOf(value);
     const secret = match[1] ? mayBePassword(value) : /^[A-Za-z0-9+/]{6,}={0,2}$/.test(value);
     if (secret && !isStandIn(value)) found.push({ start, end: start + value.length, class: "secret" });
-  }
-}
-
-/** A column of CSV, Markdown or a database client's output whose heading names a secret. */
-function readColumn(match: RegExpExecArray, text: string, found: Span[]): void {
-  const before = lineBefore(text, match.index, 200);
-  const separator = (match[1] ?? /[,|](?=[^,|]*$)/.exec(before)?.[0]) as string | undefined;
-  if (!separator || !/^[\w\s,|.:/+*-]*$/.test(before.slice(before.lastIndexOf('"') + 1))) return;
-  const headings = (before.slice(before.lastIndexOf('"') + 1) + match[0]).split(separator);
-  const column = before.slice(before.lastIndexOf('"') + 1).split(separator).length - 1;
-  const strength = strengthOf(headings[column] ?? "");
-  if (!strength || strength === "weak") return;
-  ROW.lastIndex = match.index + match[0].length;
-  for (let rows = 0, row = ROW.exec(text); row && rows < MOST_ROWS; rows++, row = ROW.exec(text)) {
-    const line = row[1] as string;
-    if (rows === 0 && /--[+|-]|\| ?:?--/.test(line) && !/[A-Za-z]{2}/.test(line.slice(-12))) continue;
-    const cells = line.split(separator);
-    if (cells.length < headings.length || /(?:password|secret|token|key)\W*$/i.test(cells[column] as string)) return;
-    const value = /^\s*["`\x01]?([^\s"`\x01]+)(?:["`\x01]|\s*$)/.exec(cells[column] as string)?.[1] ?? "";
-    if (!(strength === "password" ? mayBePassword(value) : looksRandom(value)) || isPathOrUrl(value)) continue;
-    const start =
-      row.index + row[0].indexOf(value, row[0].length - line.length + cells.slice(0, column).join(separator).length);
-    found.push({ start, end: start + value.length, class: strength === "password" ? "password" : "secret" });
   }
 }
 
@@ -66,7 +42,7 @@ const Q = "[\"'\x01\x02]";
 const INSIDE = "[^\\n\"'\x01\x02]";
 const written = (value: string): boolean => value.length >= 4 && !isStandIn(value) && !isPathOrUrl(value);
 
-/** Secrets whose name is not beside them: in a pair, a block, a manifest or a table. */
+/** Secrets whose name is not beside them: in a pair, a block, a manifest or an SQL statement. */
 export const structures: Rule[] = [
   // auth=("user", "…")
   tailRule(
@@ -103,10 +79,4 @@ export const structures: Rule[] = [
     },
   ),
   { triggers: ["data:", "stringdata:"], pattern: /(?<!\w)(?:data|(stringData)):(?=\r?\n)/y, read: readSecretData },
-  {
-    triggers: ["password", "secret", "token", "key"],
-    pattern:
-      /(?:password|secret|token|key)(?<=[,|].{1,40}|(?:^|\n)\w{1,30})(?: {0,40}([,|])[\w ,|-]{0,200})? {0,40}(?=\r?\n)/iy,
-    read: readColumn,
-  },
 ];
