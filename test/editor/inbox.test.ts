@@ -91,6 +91,26 @@ test("the cycles that wrote the lines are one click, the reader's view has gaps,
   await editor.command("View: Close All Editors");
 });
 
+test("redacting keeps the end date, the filter and a half-written denial", async () => {
+  const { view } = editor;
+  await editor.command("Docket: Try It");
+  await view.getByRole("checkbox", { name: /^Cycle 2/ }).uncheck();
+  await view.getByLabel("Readable until").selectOption("3600000");
+  await button("Redact that text").first().click();
+  await button(/^Undo my/).waitFor();
+  expect(await view.getByLabel("Readable until").inputValue()).toBe("3600000");
+  await view.getByLabel("Show").selectOption("culprits");
+  await button("Deny…").click();
+  await view.getByLabel("Your reason").fill("It is private");
+  await button(/^Undo my/).click();
+  await button(/^Undo my/).waitFor({ state: "detached" });
+  await shows("1 of 6 shown");
+  expect(await view.getByLabel("Show").inputValue()).toBe("culprits");
+  expect(await button(/^Grant/).count()).toBe(0);
+  expect(await view.getByLabel("Your reason").inputValue()).toBe("It is private");
+  await editor.command("View: Close All Editors");
+});
+
 test("a line names its session and cycle, and leads to its preview", async () => {
   await editor.openFile("cart.js", 5);
   await editor.command("Docket: Which Session Wrote This?");

@@ -1,7 +1,7 @@
 import { html, nothing, type PropertyValues, type TemplateResult } from "lit";
 import { customElement, property, state } from "lit/decorators.js";
 import { live } from "lit/directives/live.js";
-import { type Row, tally } from "../../core/consent/tally";
+import { type Row, type Tally, tally } from "../../core/consent/tally";
 import type { Payload, SentCycle } from "../../core/protocol/payload";
 import { plural } from "../../core/words";
 import type { AskView, Link, Review } from "../messages";
@@ -104,18 +104,28 @@ export class ReviewView extends InboxElement {
 
   override render(): TemplateResult {
     const { review } = this;
-    if (review.phase === "ready") return this.ready(review);
+    const total = tally(this.rows, this.unticked, this.toolOutput);
     const suggestion = review.phase === "failed" && review.gone ? "The session is no longer on my machine." : "";
-    const decision = html`<docket-decision
-      .ask=${this.ask}
-      .link=${this.link}
-      .suggestion=${suggestion}
-    ></docket-decision>`;
+    // One element for every phase: it holds the chosen end date and a half-written denial.
+    return html`
+      ${review.phase === "ready" ? this.ready(review, total) : this.notReady(review)}
+      <docket-decision
+        .ask=${this.ask}
+        .link=${this.link}
+        .total=${review.phase === "ready" ? total : undefined}
+        .outOf=${this.rows.length}
+        .selection=${() => this.selection}
+        .suggestion=${suggestion}
+      ></docket-decision>
+    `;
+  }
+
+  private notReady(review: Exclude<Review, { phase: "ready" }>): TemplateResult {
     if (review.phase === "failed") {
       const retry = html`<button class="link" @click=${() => this.request({ type: "reload", rawFidelity: false })}>
         Try again
       </button>`;
-      return html`${banner("error", html`${review.message} ${review.gone ? nothing : retry}`)}${decision}`;
+      return banner("error", html`${review.message} ${review.gone ? nothing : retry}`);
     }
     const outline = review.phase === "loading" ? review.outline : [];
     return html`
@@ -135,13 +145,11 @@ export class ReviewView extends InboxElement {
             (_, index) => html`<div class="row skeleton"><span class="number">${index + 1}</span><span></span></div>`,
           )}
       </div>
-      ${decision}
     `;
   }
 
-  private ready({ preview, marks, rawFidelity }: Extract<Review, { phase: "ready" }>): TemplateResult {
+  private ready({ preview, marks, rawFidelity }: Extract<Review, { phase: "ready" }>, total: Tally): TemplateResult {
     const { rows, toolOutput, ask } = this;
-    const total = tally(rows, this.unticked, toolOutput);
     const culprits = new Set(ask?.sessions[ask.chosen ?? -1]?.cycleIds);
     const tests: Record<Filter, (row: Row) => boolean> = {
       all: () => true,
@@ -193,7 +201,11 @@ export class ReviewView extends InboxElement {
           />
           <select aria-label="Show" .value=${this.filter} @change=${onFilter}>
             <option value="all">All cycles</option>
-            ${wrote ? html`<option value="culprits">Wrote the lines</option>` : nothing}
+            ${
+              wrote
+                ? html`<option value="culprits" ?selected=${this.filter === "culprits"}>Wrote the lines</option>`
+                : nothing
+            }
             <option value="redactions">With redactions</option>
             <option value="warnings">With a warning</option>
           </select>
@@ -258,13 +270,6 @@ export class ReviewView extends InboxElement {
         }
       </div>
       ${this.problemBanner()}
-      <docket-decision
-        .ask=${ask}
-        .link=${this.link}
-        .total=${total}
-        .outOf=${rows.length}
-        .selection=${() => this.selection}
-      ></docket-decision>
     `;
   }
 }
