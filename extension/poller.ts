@@ -15,6 +15,7 @@ export function startPoller(desk: Desk): vscode.Disposable {
   let watching: { folder: string; watcher: FSWatcher | undefined } | undefined;
   let lastTry = 0;
   let failures = 0;
+  let disposed = false;
 
   async function poll(): Promise<void> {
     lastTry = Date.now();
@@ -32,7 +33,7 @@ export function startPoller(desk: Desk): vscode.Disposable {
   function schedule(): void {
     clearTimeout(timer);
     const { snapshot } = desk;
-    if (snapshot.kind !== "linked" || snapshot.state.unlinked || !machine.options.syncEnabled()) return;
+    if (disposed || snapshot.kind !== "linked" || snapshot.state.unlinked || !machine.options.syncEnabled()) return;
     const now = Date.now();
     // A clock that was set back must not put the next check off.
     const checkedAt = snapshot.memo.checkedAt > now ? 0 : snapshot.memo.checkedAt;
@@ -80,6 +81,7 @@ export function startPoller(desk: Desk): vscode.Disposable {
     ),
     {
       dispose: () => {
+        disposed = true;
         clearTimeout(timer);
         clearInterval(catchingUp);
         watching?.watcher?.close();

@@ -213,3 +213,19 @@ test.each([
   onTestFinished(() => vi.unstubAllEnvs());
   expect(syncEnabled()).toBe(on);
 });
+
+test("a poller that is disposed during a check starts no other", async () => {
+  const { desk } = await start();
+  const check = vi.spyOn(desk, "check").mockResolvedValue();
+  const pruned = new Promise((resolve) =>
+    vi.spyOn(desk.machine.cases, "prune").mockImplementation(async () => resolve()),
+  );
+  vi.useFakeTimers({ toFake: ["setInterval", "clearInterval", "setTimeout", "clearTimeout"] });
+  const poller = startPoller(desk);
+  await desk.refresh();
+  vi.advanceTimersByTime(MINUTE);
+  poller.dispose();
+  await pruned;
+  await vi.advanceTimersByTimeAsync(10 * MINUTE);
+  expect([check.mock.calls.length, vi.getTimerCount()]).toEqual([1, 0]);
+});
