@@ -76,11 +76,17 @@ function shortened(parts: Scrubbed): Scrubbed {
   return parts;
 }
 
+/** A tool's nested arguments are JSON, in which the quotation marks of a marked passage are escaped. */
+const inEveryQuoting = (passage: string): string[] => [
+  passage,
+  ...['"', '\\"', '\\\\\\"'].map((quote) => passage.replace(/\\*"/g, quote)),
+];
+
 export async function prepare(session: Session, options: PrepareOptions = {}): Promise<Prepared> {
   const folders = new Set([options.root, session.cwd].filter((folder) => folder !== undefined));
   const scrubber = new Scrubber({
     secrets: [...folders].flatMap(envSecrets),
-    marked: options.marked,
+    marked: options.marked?.flatMap(inEveryQuoting),
     keep: options.rawFidelity ? RAW_FIDELITY_CLASSES : undefined,
     teamPatterns: options.teamPatterns?.length
       ? (await import("../scrub/team-patterns")).teamPatterns(options.teamPatterns)

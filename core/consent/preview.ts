@@ -37,7 +37,12 @@ export class PreviewedSession {
     this.repeats = findRepeats(prepared.cycles);
     const rows = prepared.cycles.map((cycle, index) => {
       const row = this.rowOf(cycle, index);
-      digest.update(cycle.id).update(this.searchable[index]?.[1] ?? "");
+      // The frame holds what is sent beside the texts: notes, and which calls failed.
+      const frame = JSON.stringify(renderCycle(cycle, true, () => ""));
+      digest
+        .update(cycle.id)
+        .update(frame)
+        .update(this.searchable[index]?.[1] ?? "");
       return row;
     });
     this.preview = { digest: digest.digest("hex"), rows, damage: prepared.damage };
