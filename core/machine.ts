@@ -1,7 +1,8 @@
+import { isDeepStrictEqual } from "node:util";
 import { autoGrantRefusal } from "./consent/auto-grant";
 import { askIn, grant } from "./consent/decisions";
 import type { Device, SyncMemo } from "./consent/device";
-import { Drafts } from "./consent/drafts";
+import { DRAFT_CHANGED, Drafts } from "./consent/drafts";
 import type { LogEvent } from "./consent/events";
 import { namedInEarlierLog } from "./consent/inspect";
 import type { Selection } from "./consent/payload";
@@ -137,14 +138,15 @@ export class Machine {
   /** Decides a grant. The next check delivers it. */
   async grant(askId: string, approval: Approval, automatic = false): Promise<void> {
     const { session, digest, ticked, toolOutput, endsAt } = approval;
+    const draft = await this.drafts.read(session);
     const subject = await this.subject(session, askId, approval.rawFidelity);
     const frozen = await this.options.work.freeze({ ...subject, digest }, { ticked, toolOutput });
     if (automatic && (await this.holdsBack(session))) throw new DocketError("A cycle of this session is unticked.");
+    // Freezing can take seconds, and the page stays live.
+    if (!isDeepStrictEqual(await this.drafts.read(session), draft)) throw new DocketError(DRAFT_CHANGED);
     await grant(await this.device(), { askId, session, frozen, endsAt, automatic });
     // The log has the unticked cycles too, so a draft that cannot be saved loses nothing.
-    await this.drafts
-      .update(session, () => ({ ticks: { ticked: [...ticked], unticked: frozen.untickedIds } }))
-      .catch(() => undefined);
+    await this.drafts.saveTicks(session, { ticked, unticked: frozen.untickedIds }).catch(() => undefined);
   }
 
   private async connected(): Promise<Connection & { deviceId: string }> {
@@ -171,7 +173,7 @@ export class Machine {
       const heard = await exchange(device, hub);
       // Before the upload: if the window closes during it, the next one delivers the grant and announces nothing.
       this.announce([...heard, ...(await this.autoGrant(device))]);
-      this.announce(await deliver(device, hub));
+      await deliver(device, hub, (events) => this.announce(events));
       if (round === 0) await this.cases.notice(device, eager);
       if ((await device.state()).head.seq === (await device.memo()).acknowledged.seq) break;
     }

@@ -7,9 +7,17 @@ import { type SessionKey, sameSession } from "../sessions/model";
 import type { State } from "./state";
 import type { Row } from "./tally";
 
+export const DRAFT_CHANGED =
+  "Your ticks or redactions changed in another window or during the grant, so nothing was shared. Review it again.";
+
+export interface Ticks {
+  ticked: readonly string[];
+  unticked: readonly string[];
+}
+
 /** What a developer has done to a session's preview so far. It holds marked passages, so it stays in the private folder. */
 export interface Draft {
-  ticks?: { ticked: string[]; unticked: string[] };
+  ticks?: Ticks;
   marked: string[];
 }
 
@@ -55,6 +63,15 @@ export class Drafts {
     });
     this.turn = result.catch(() => undefined);
     return result;
+  }
+
+  /** A page may not know of another window's unticks, so a saved one is lifted only for the `reticked`. */
+  saveTicks(session: SessionKey, page: Ticks, reticked: readonly string[] = []): Promise<void> {
+    return this.update(session, ({ ticks }) => {
+      const unticked = new Set([...(ticks?.unticked ?? []), ...page.unticked]);
+      for (const id of reticked) unticked.delete(id);
+      return { ticks: { ticked: page.ticked.filter((id) => !unticked.has(id)), unticked: [...unticked] } };
+    });
   }
 
   /** A draft that cannot be read is an error: carrying on without it would send what the developer held back. */

@@ -44,7 +44,7 @@ export interface Grant {
 }
 
 /** Why the machine closed a grant that the developer did not revoke. */
-export type RevokeCause = "copy-lost" | "hub-lost-copy" | "hub-claimed-grant" | "hub-refused";
+export type RevokeCause = "copy-lost" | "hub-lost-copy" | "hub-claimed-grant" | "hub-refused" | "ended-unsent";
 
 /** What the log records. No event holds transcript text. */
 export type LogEvent =

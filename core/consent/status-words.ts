@@ -25,6 +25,7 @@ const CAUSES: Record<RevokeCause, string> = {
   "hub-claimed-grant":
     "The hub claimed a grant that this machine has no record of, so Docket closed the request. Tell your team's owner.",
   "hub-refused": "The hub refused this grant, so Docket closed it.",
+  "ended-unsent": "Docket closed this grant because its end date passed before it was delivered.",
 };
 
 /** What is known, and no more: nothing here says "deleted" or "delivered" before the hub has. */

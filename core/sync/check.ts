@@ -65,6 +65,7 @@ async function upload(device: Device, hub: HubClient, askId: string, grant: Gran
   const undelivered = (state: State): boolean => isUndelivered(state.asks.get(askId));
   const close = (cause: RevokeCause): Promise<LogEvent[]> =>
     recordReply(device, (state) => (undelivered(state) ? [{ type: "revoked", askId, cause }] : []));
+  if (device.now() + (await device.memo()).clockOffset >= grant.endsAt) return close("ended-unsent");
   const bytes = await device.spooled(askId, grant.digest);
   if (!bytes) return close("copy-lost");
   // Another window may have revoked it while the file was read.
@@ -80,12 +81,11 @@ async function upload(device: Device, hub: HubClient, askId: string, grant: Gran
 }
 
 /** Uploads the frozen bytes of each grant that the hub still waits for. Nothing else in Docket sends transcript text. */
-export async function deliver(device: Device, hub: HubClient): Promise<LogEvent[]> {
-  const events: LogEvent[] = [];
+export async function deliver(device: Device, hub: HubClient, announce: (events: LogEvent[]) => void): Promise<void> {
   const failures: unknown[] = [];
   for (const { id, grant } of [...(await device.state()).asks.values()].filter(isUndelivered)) {
     try {
-      if (grant) events.push(...(await upload(device, hub, id, grant)));
+      if (grant) announce(await upload(device, hub, id, grant));
     } catch (error) {
       // One that a proxy finds too large must not keep back the rest.
       failures.push(error);
@@ -93,5 +93,4 @@ export async function deliver(device: Device, hub: HubClient): Promise<LogEvent[
   }
   await device.sweepSpool();
   if (failures.length) throw failures[0];
-  return events;
 }

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { askIn, deny, revoke, setSwitch } from "../../core/consent/decisions";
+import { DRAFT_CHANGED } from "../../core/consent/drafts";
 import { chooseSession } from "../../core/consent/incidents";
 import { messageOf, PREVIEW_CHANGED } from "../../core/errors";
 import type { Request } from "../../webview/messages";
@@ -20,17 +21,15 @@ async function decide({ machine }: Desk, reviewer: Reviewer, request: Decision):
       return setSwitch(device, request.which, request.on);
     case "choose":
       return chooseSession(device, askIn(await device.state(), request.askId).incidentId, request.chosen);
-    case "grant": {
-      const { session, options } = reviewer.current(request.digest, request.askId);
-      return machine
-        .grant(request.askId, { ...request, session, rawFidelity: options.rawFidelity ?? false })
-        .catch((error) => {
-          if (messageOf(error) !== PREVIEW_CHANGED) throw error;
-          // The new preview replaces the part of the page that would have shown this.
-          showError(PREVIEW_CHANGED);
-          return reviewer.reload();
-        });
-    }
+    case "grant":
+      try {
+        const { session, options } = await reviewer.approved(request.digest, request.askId, request.ticked);
+        return await machine.grant(request.askId, { ...request, session, rawFidelity: options.rawFidelity ?? false });
+      } catch (error) {
+        if (![PREVIEW_CHANGED, DRAFT_CHANGED].includes(messageOf(error))) throw error;
+        showError(messageOf(error));
+        return reviewer.reload();
+      }
   }
 }
 
@@ -57,7 +56,7 @@ export async function answer(
     case "markRepeat":
       return reviewer.mark(
         request.digest,
-        await options.work.repeatedPassages(reviewer.current(request.digest), request.number, request.from),
+        options.work.repeatedPassages(reviewer.current(request.digest), request.number, request.from),
       );
     case "unmark":
       await drafts.update(reviewer.current(request.digest).session, () => ({ marked: [] }));

@@ -1,4 +1,4 @@
-import { startingUnticked } from "../../core/consent/drafts";
+import { DRAFT_CHANGED, startingUnticked, type Ticks } from "../../core/consent/drafts";
 import { DocketError, messageOf, PREVIEW_CHANGED, SESSION_GONE } from "../../core/errors";
 import { type SessionKey, sameSession } from "../../core/sessions/model";
 import type { Seen, WorkEvent } from "../../core/work/work";
@@ -10,6 +10,18 @@ export interface Target {
   askId?: string;
 }
 
+/** What is left of a placeholder in which a selection starts or ends. */
+const CUT_PLACEHOLDER = /^(?:[\w:-]*\d)?\]|\[(?:R[A-Z]{0,7}|REDACTED:[a-z\d-]*)?$/g;
+
+/** A selection can run across placeholders and lines, and the session's own text has neither where the page does. */
+function piecesOf(selection: string): string[] {
+  // Both readings are kept, since what looks like part of a placeholder may be the session's own text.
+  return [selection, selection.replace(CUT_PLACEHOLDER, "")]
+    .flatMap((text) => text.split(/\[REDACTED:[a-z\d-]+\]|\r?\n/))
+    .map((piece) => piece.trim())
+    .filter((piece) => piece.length >= 2);
+}
+
 /** Keeps the page's preview in step with what is open, and remembers exactly which one the developer has seen. */
 export class Reviewer {
   private target: Target | undefined;
@@ -19,6 +31,8 @@ export class Reviewer {
   /** The last preview that the page was given. Unlike `seen`, it stands while the next one is made. */
   private listed: { digest: string; ids: Set<string> } | undefined;
   private turn = 0;
+  /** Redactions that were asked for and are not saved yet. */
+  private marking = 0;
 
   constructor(
     private readonly desk: Desk,
@@ -69,6 +83,9 @@ export class Reviewer {
         marks: draft?.marked.length ?? 0,
         rawFidelity: subject.options.rawFidelity ?? false,
       });
+      // If they cannot be saved, they are still unticked on this page.
+      if (added.length)
+        await machine.drafts.saveTicks(session, { ticked: ids, unticked: this.unticked }).catch(() => undefined);
     } catch (error) {
       const message = session
         ? messageOf(error)
@@ -89,23 +106,37 @@ export class Reviewer {
     return this.seen;
   }
 
-  async tick(digest: string, { ticked, unticked }: { ticked: string[]; unticked: string[] }): Promise<void> {
+  /** The same for a grant, which must not overtake a redaction or another window's untick. */
+  async approved(digest: string, askId: string, ticked: readonly string[]): Promise<Seen> {
+    const seen = this.current(digest, askId);
+    if (this.marking) throw new DocketError(DRAFT_CHANGED);
+    const unticked = new Set((await this.desk.machine.drafts.read(seen.session))?.ticks?.unticked);
+    if (ticked.some((id) => unticked.has(id))) throw new DocketError(DRAFT_CHANGED);
+    return seen;
+  }
+
+  async tick(digest: string, ticks: Ticks): Promise<void> {
     // An untick can cross with the start of a new preview, and counts all the same.
     const session = this.target?.session;
     if (!session || this.listed?.digest !== digest) throw new DocketError(PREVIEW_CHANGED);
-    this.unticked = unticked;
-    await this.desk.machine.drafts.update(session, () => ({ ticks: { ticked, unticked } }));
+    const ticked = new Set(ticks.ticked);
+    const reticked = this.unticked.filter((id) => ticked.has(id));
+    this.unticked = [...ticks.unticked];
+    await this.desk.machine.drafts.saveTicks(session, ticks, reticked);
   }
 
-  async mark(digest: string, passages: string[]): Promise<void> {
+  async mark(digest: string, passages: string[] | Promise<string[]>): Promise<void> {
     const { session } = this.current(digest);
-    // A selection can run across placeholders and lines, and the session's own text has neither where the page does.
-    const pieces = passages
-      .flatMap((text) => text.split(/\[REDACTED:[a-z\d-]+\]|\r?\n/))
-      .map((piece) => piece.trim())
-      .filter((piece) => piece.length >= 2);
-    if (pieces.length === 0) throw new DocketError("Select at least two characters in an open cycle first.");
-    await this.desk.machine.drafts.update(session, ({ marked }) => ({ marked: [...new Set([...marked, ...pieces])] }));
+    this.marking++;
+    try {
+      const pieces = (await passages).flatMap(piecesOf);
+      if (pieces.length === 0) throw new DocketError("Select at least two characters in an open cycle first.");
+      await this.desk.machine.drafts.update(session, ({ marked }) => ({
+        marked: [...new Set([...marked, ...pieces])],
+      }));
+    } finally {
+      this.marking--;
+    }
     await this.reload();
   }
 }

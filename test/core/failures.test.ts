@@ -318,6 +318,27 @@ describe("nothing holds up a decision", () => {
     expect([await laptop.status(stuck), await laptop.status(next)]).toEqual(["sending", "granted"]);
   });
 
+  test("a grant that cannot get through does not hide that another had to be closed", async () => {
+    const { laptop } = await start();
+    const stuck = await laptop.asked();
+    const lost = await laptop.team.ask(await laptop.report("high", amended(laptop, "-m", "Another")));
+    await laptop.machine.check();
+    for (const askId of [stuck, lost]) await laptop.grant(askId);
+    rmSync(join(laptop.device.folder, "spool", lost));
+    laptop.network = (url, _init, forward) => (url.includes(stuck) ? new Response("", { status: 413 }) : forward());
+    await expect(laptop.machine.check()).rejects.toThrow("status 413");
+    expect(laptop.announced).toContainEqual({ type: "revoked", askId: lost, cause: "copy-lost" });
+  });
+
+  test("a repo with an overlong address does not stop a revoke", async () => {
+    const { team, laptop } = await start();
+    const askId = await laptop.granted();
+    await revoke(laptop.device, askId);
+    gitIn(laptop.repo)("config", "remote.origin.url", `https://example.com/${"a".repeat(600)}`);
+    await laptop.report();
+    expect((await team.read(askId)).status).toBe(410);
+  });
+
   test("a commit with an overlong address does not stop a revoke", async () => {
     const { team, laptop } = await start();
     const askId = await laptop.granted();
