@@ -6,6 +6,7 @@ import { DRAFT_CHANGED, Drafts } from "./consent/drafts";
 import type { LogEvent } from "./consent/events";
 import { namedInEarlierLog } from "./consent/inspect";
 import type { Selection } from "./consent/payload";
+import { pruneCopies } from "./consent/retention";
 import { chosenSession, hasUnconfirmedClosing, type State, statusOf } from "./consent/state";
 import { DocketError, messageOf } from "./errors";
 import type { SessionKey } from "./sessions/model";
@@ -112,6 +113,11 @@ export class Machine {
     if (!this.options.syncEnabled()) throw new DocketError(SYNC_OFF);
     const { device, hub } = await this.connected();
     if (!(await device.state()).unlinked) this.announce(await exchange(device, hub));
+  }
+
+  async prune(): Promise<void> {
+    const device = (await readPointer(this.options)) && (await this.device());
+    await pruneCopies(this.options.home, this.options.now(), device);
   }
 
   /** How a session is scrubbed: for an ask, or with none as it would be for any. */

@@ -23,10 +23,7 @@ export function startPoller(desk: Desk): vscode.Disposable {
       () => 0,
       () => failures + 1,
     );
-    await machine
-      .device()
-      .then((device) => machine.cases.prune(device))
-      .catch(() => undefined);
+    await machine.prune().catch(() => undefined);
     schedule();
   }
 

@@ -2,6 +2,7 @@ import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { codeOf, DocketError } from "../errors";
 import { normaliseRemote } from "../protocol/ids";
+import { LONGEST_REPO } from "../protocol/terms";
 
 const run = promisify(execFile);
 const LARGEST_OUTPUT = 256 << 20;
@@ -59,7 +60,8 @@ export async function repoIdentity(root: string): Promise<string> {
   const remotes = (await git(root, "remote")).split("\n").filter(Boolean);
   const remote = ["upstream", "origin"].find((name) => remotes.includes(name)) ?? remotes[0];
   const named = remote && normaliseRemote(await gitOrNothing(root, "remote", "get-url", "--", remote));
-  return named || `root:${(await git(root, "rev-list", "--max-parents=0", "HEAD")).trim().split("\n").at(-1)}`;
+  if (named && named.length <= LONGEST_REPO) return named;
+  return `root:${(await git(root, "rev-list", "--max-parents=0", "HEAD")).trim().split("\n").at(-1)}`;
 }
 
 export async function commitOfLine(

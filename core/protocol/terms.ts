@@ -16,6 +16,7 @@ export type AskState = (typeof ASK_STATES)[number];
 export const isClosed = (state: AskState): state is ClosedState => state !== "waiting" && state !== "granted";
 
 export const LARGEST_PAYLOAD = 20_000_000;
+export const LONGEST_REPO = 500;
 export const LONGEST_REASON = 2000;
 
 export const incidentName = (id: string): string => `INC-${id.slice(0, 8)}`;

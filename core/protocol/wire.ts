@@ -1,12 +1,12 @@
 import * as z from "zod";
-import { ASK_STATES, LONGEST_REASON, SEVERITIES } from "./terms";
+import { ASK_STATES, LONGEST_REASON, LONGEST_REPO, SEVERITIES } from "./terms";
 
 export const Id = z.string().regex(/^[0-9a-f]{24}$/);
 export const Hash = z.string().regex(/^[0-9a-f]{64}$/);
 const Time = z.int().min(0).max(8e15);
 const Count = z.int().nonnegative();
 const Name = z.string().min(1).max(200);
-const Repo = z.string().min(1).max(500);
+const Repo = z.string().min(1).max(LONGEST_REPO);
 
 export const Head = z.object({ seq: Count, hash: z.string().max(64) });
 /** The hub seals its head, so that a machine can later prove what the audit trail once held. */

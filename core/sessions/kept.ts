@@ -6,6 +6,7 @@ import { replaceFileSync } from "../replace-file";
 import { eachRecord } from "./lines";
 import type { Cycle, Session, SessionKey } from "./model";
 
+export const keptFolder = (home: string): string => join(home, "kept");
 export const keptName = ({ agent, id }: SessionKey): string => `${sha256(`${agent} ${id}`).slice(0, 32)}.jsonl`;
 
 /** Keeps a private copy of a session that an incident points at, since agents delete their own after a month. */

@@ -4,12 +4,9 @@ import { recordIncident, type Sighting } from "../consent/incidents";
 import { repoIdentity, revertedSince, trackedFile } from "../incidents/git";
 import type { Finding } from "../incidents/locate";
 import { incidentId } from "../protocol/ids";
-import { sameSession } from "../sessions/model";
 import type { Places } from "../sessions/reader";
 import { DAY, HOUR } from "../words";
 import type { WorkApi } from "../work/work";
-
-const KEPT_FOR = 90 * DAY;
 
 /** Turns reports, reverts and the hub's cases into this machine's own incident records. */
 export class Cases {
@@ -68,22 +65,5 @@ export class Cases {
       }
     }
     return recorded;
-  }
-
-  /** Deletes the private copies of sessions whose incidents have long been quiet. */
-  async prune(device: Device): Promise<void> {
-    const { incidents, asks } = await device.state();
-    const entries = await device.log.read();
-    const open = new Set([...asks.values()].filter((ask) => !ask.closed).map((ask) => ask.incidentId));
-    const quiet = [...incidents.values()].filter(
-      ({ id, revision }) => !open.has(id) && (entries[revision - 1]?.at ?? 0) < device.now() - KEPT_FOR,
-    );
-    const wanted = [...incidents.values()]
-      .filter((incident) => !quiet.includes(incident))
-      .flatMap(({ candidates }) => candidates);
-    const unwanted = quiet
-      .flatMap(({ candidates }) => candidates)
-      .filter((session) => !wanted.some((other) => sameSession(other, session)));
-    if (unwanted.length) await this.work.discard(unwanted);
   }
 }

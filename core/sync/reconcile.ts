@@ -13,11 +13,11 @@ function reportOf(incident: IncidentRecord): Report {
     id,
     revision,
     caseIds,
+    repo,
     commit,
     severity,
     timesSeen,
-    // Git sets no limits, and a report that the hub refuses would take the closings beside it down too.
-    repo: repo.slice(0, 500),
+    // Git sets no limit, and a report that the hub refuses would take the closings beside it down too.
     authorEmail: authorEmail.slice(0, 320),
     authored,
     agentSession,

@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { buildPayload, type Frozen, freeze, type Selection } from "../consent/payload";
 import { type PrepareOptions, prepare } from "../consent/prepare";
@@ -8,7 +8,7 @@ import { type Finding, type Locator, locate } from "../incidents/locate";
 import type { Payload, SentCycle } from "../protocol/payload";
 import { Catalog, type Summariser } from "../sessions/catalog";
 import type { Found, Problem } from "../sessions/discover";
-import { keepSession, keptName, keptSession } from "../sessions/kept";
+import { keepSession, keptFolder, keptSession } from "../sessions/kept";
 import type { Session, SessionKey } from "../sessions/model";
 import { openSession } from "../sessions/open";
 import type { Places } from "../sessions/reader";
@@ -42,7 +42,7 @@ export class Work {
     private readonly notify: (event: WorkEvent) => void = () => undefined,
     private readonly summariser?: Summariser,
   ) {
-    this.kept = join(home, "kept");
+    this.kept = keptFolder(home);
   }
 
   async sessions(places: Places): Promise<{ sessions: Summary[]; problems: Problem[] }> {
@@ -61,10 +61,6 @@ export class Work {
 
   async keep(sessions: SessionKey[]): Promise<void> {
     for (const key of sessions) keepSession(this.kept, await this.open(key));
-  }
-
-  async discard(sessions: SessionKey[]): Promise<void> {
-    for (const key of sessions) rmSync(join(this.kept, keptName(key)), { force: true });
   }
 
   async preview(subject: Subject): Promise<Preview> {

@@ -217,9 +217,7 @@ test.each([
 test("a poller that is disposed during a check starts no other", async () => {
   const { desk } = await start();
   const check = vi.spyOn(desk, "check").mockResolvedValue();
-  const pruned = new Promise((resolve) =>
-    vi.spyOn(desk.machine.cases, "prune").mockImplementation(async () => resolve()),
-  );
+  const pruned = new Promise((resolve) => vi.spyOn(desk.machine, "prune").mockImplementation(async () => resolve()));
   vi.useFakeTimers({ toFake: ["setInterval", "clearInterval", "setTimeout", "clearTimeout"] });
   const poller = startPoller(desk);
   await desk.refresh();

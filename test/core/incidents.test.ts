@@ -29,15 +29,24 @@ test("of two sessions that contributed, the one that the developer picks is the 
   expect((await (await team.read(askId)).text()).match(/The \w+ prompt/g)).toEqual(["The second prompt"]);
 });
 
-test("a session's private copy is deleted once its incident has been quiet for 90 days", async () => {
+test.each(["linked", "unlinked"])("a session's private copy is deleted after 90 quiet days, %s", async (link) => {
   const laptop = await (await Team.start()).developer();
   await laptop.report();
+  if (link === "unlinked") await laptop.machine.unlink();
   const copiesAfter = async (days) => {
     laptop.skew = days * DAY;
-    await laptop.machine.cases.prune(laptop.device);
+    await laptop.machine.prune();
     return readdirSync(join(laptop.home, "docket/kept")).length;
   };
   expect([await copiesAfter(89), await copiesAfter(91)]).toEqual([1, 0]);
+});
+
+test("a session's private copy stays while a request is open", async () => {
+  const laptop = await (await Team.start()).developer();
+  await laptop.asked();
+  laptop.skew = 91 * DAY;
+  await laptop.machine.prune();
+  expect(readdirSync(join(laptop.home, "docket/kept"))).toHaveLength(1);
 });
 
 test("finding no session says that it may be gone, not that a person wrote the commit", () => {
