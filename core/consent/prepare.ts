@@ -76,17 +76,11 @@ function shortened(parts: Scrubbed): Scrubbed {
   return parts;
 }
 
-/** A tool's nested arguments are JSON, in which the quotation marks of a marked passage are escaped. */
-const inEveryQuoting = (passage: string): string[] => [
-  passage,
-  ...['"', '\\"', '\\\\\\"'].map((quote) => passage.replace(/\\*"/g, quote)),
-];
-
 export async function prepare(session: Session, options: PrepareOptions = {}): Promise<Prepared> {
   const folders = new Set([options.root, session.cwd].filter((folder) => folder !== undefined));
   const scrubber = new Scrubber({
     secrets: [...folders].flatMap(envSecrets),
-    marked: options.marked?.flatMap(inEveryQuoting),
+    marked: options.marked,
     keep: options.rawFidelity ? RAW_FIDELITY_CLASSES : undefined,
     teamPatterns: options.teamPatterns?.length
       ? (await import("../scrub/team-patterns")).teamPatterns(options.teamPatterns)
@@ -101,6 +95,9 @@ export async function prepare(session: Session, options: PrepareOptions = {}): P
     const input = Object.entries(step.input).map(([name, value]) => ({ name, value }));
     // An argument's name can be all that marks its value as secret.
     for (const { name, value } of input) if (strengthOf(name)) scrubber.learn(JSON.stringify({ [name]: value }));
+    // So can another argument, as when a browser is told which field to type in.
+    if (input.every(({ value }) => value.length < 200) && input.some(({ value }) => /password/i.test(value)))
+      scrubber.learn(JSON.stringify(step.input));
     // So can the command that printed it, or the file that it was read from.
     const field = /read|view/i.test(step.name) ? /path$/i : /^(?:command|cmd)$/;
     const source = input.find(({ name }) => field.test(name));

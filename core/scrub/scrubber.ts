@@ -2,6 +2,7 @@ import { CLASS_NAMES, type Counts, type ScrubClass } from "./classes";
 import { type Layer, layersOf } from "./encoded";
 import { keepingJson } from "./json";
 import { KnownValues } from "./known-values";
+import { MarkedVariants } from "./marked";
 import { Placeholders } from "./placeholders";
 import type { Span } from "./rule";
 import { RULES } from "./rules";
@@ -73,8 +74,10 @@ function decodedPassword(value: string): string {
 export class Scrubber {
   private readonly known = new KnownValues();
   private readonly removals = new Map<string, Removal>();
+  private readonly variants: MarkedVariants | undefined;
 
   constructor(private readonly options: ScrubOptions = {}) {
+    this.variants = options.marked?.length ? new MarkedVariants(options.marked) : undefined;
     for (const value of options.marked ?? []) this.known.add(new View(value).text.trim(), "marked", true);
     for (const value of options.secrets ?? []) this.remember(new View(value).text, "secret");
   }
@@ -131,6 +134,7 @@ export class Scrubber {
   private collect({ view, found, layers }: Scanned): Span[] {
     const spans = [...found];
     this.known.find(view.bytes, view.text, spans);
+    this.variants?.find(view, spans);
     for (const { layer, inside } of layers) {
       const { origins, start, end } = layer;
       const hidden = this.collect(inside);

@@ -60,6 +60,12 @@ test("a value recognised in an unticked cycle or in unsent output goes everywher
   });
 });
 
+test("what an agent types in a browser's password field goes", async () => {
+  const input = { element: "Password textbox", ref: "e12", text: "otter1984" };
+  const { sent } = await open([{ ...turn("Sign in"), tools: [{ name: "browser_type", input, output: "Typed." }] }]);
+  expect(sent([1])).toContain('{"name":"text","value":"[REDACTED:password-1]"}');
+});
+
 test("values of secret-named variables in the repo's .env go, and its other values stay", async () => {
   const [repo, secret] = [scratch(), `quiet${random.text(6, "abcdefgh")}`];
   write(`${repo}/.env.local`, `\uFEFFexport DB_PASSWORD="${secret}"\r\nREGION=frankfurt\r\n`);

@@ -163,6 +163,11 @@ test.each([
   ["### Admin password\n\n`§`", "otter1984"],
   ["<b>Password:</b> §<br>", "otter1984"],
   ["**Login:** admin / §", "otter1984"],
+  ['{"element":"Password textbox","ref":"e12","text":"§"}', "otter1984"],
+  ['- textbox "Password" [ref=e7]: §\n- textbox "Name": bob1984', "otter1984"],
+  ["the password I gave you (§) is wrong", "Otter1984!"],
+  ["arn:aws:ec2:*:*:vpc/* arn:aws:secretsmanager:*:1:secret:app1!*\ndb:5432:*:app:§", "otter1984"],
+  ["Password *uint16\nSAE_PASSWORD = 0x115\n[Password flow](https://a.example/b2)\nPASSWORD=§", "0xC0FFEE"],
   ["cache:6380,password=§,ssl=True", "otterbadger"],
   ["release { storePassword '§' }", "otterbadger84"],
   ["release { keyAlias 'app'; keyPassword '§'; v2 true }", "otterbadger"],
@@ -171,6 +176,14 @@ test.each([
   ['PASSWORD_HASHERS = ["app.hashers.Argon2PasswordHasher"]\nPASSWORD = "§"', "otter1984"],
 ])("in %j, all of %j goes and nothing else", (template, value) => {
   expect(scrub(template.replace("§", value)).text.replace(PLACEHOLDERS, "§")).toBe(template);
+});
+
+test.each([
+  ["Project Egret", "project egret, PROJECT\n  EGRET and Project\\nEgret", "§, § and §"],
+  ["Al", "AL and al, but also", "§ and §, but also"],
+  ["Цапля", "цапля ЦАПЛЯ", "§ §"],
+])("marking %j removes it in any case and wrapping", (passage, text, left) => {
+  expect(scrub(text, { marked: [passage] }).text.replace(PLACEHOLDERS, "§")).toBe(left);
 });
 
 test("the same value gets the same placeholder, and another value another", () => {

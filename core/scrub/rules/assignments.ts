@@ -5,7 +5,7 @@ import { isPassphrase } from "./passphrases";
 
 import { isCoinage } from "./passwords";
 import { endOf, valueAt } from "./value-at";
-import { isHashOrId, isStandIn, looksLikePassword, looksRandom } from "./values";
+import { inArn, isHashOrId, isStandIn, looksLikePassword, looksRandom } from "./values";
 
 const Q = `[${QUOTES}]`;
 
@@ -48,8 +48,9 @@ function read(match: RegExpExecArray, text: string, found: Span[]): void {
   const located = valueAt(text, at);
   if (!located) return;
   const lead = text[nameStart - 1] ?? "";
-  // A type, an image and its tag, or the checksum of a secret
+  // A type, a resource, an image and its tag, or the checksum of a secret
   if (
+    (lead === ":" && inArn(text, nameStart)) ||
     text.endsWith("type ", nameStart) ||
     (lead === "/" &&
       isHashOrId(located.value) &&

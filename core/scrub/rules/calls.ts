@@ -56,7 +56,7 @@ export const calls: Rule[] = [
   ),
   // A password, first
   call(
-    "bcrypt.hash bcrypt.compare hashsync comparesync hashpw checkpw password_hash password_verify hashpassword argon2.hash",
+    "bcrypt.hash bcrypt.compare hashsync comparesync hashpw checkpw password_hash password_verify hashpassword argon2.hash hash::make",
     ({ value, place }) => place === 0 && !isStandIn(value) && !isPathOrUrl(value) && "password",
   ),
   // A key, which a person may have chosen

@@ -125,7 +125,7 @@ export const commands: Rule[] = [
     [" -u", " --user", " --proxy-user", " -a ", " --auth"],
     / (?:-[uU] ?|-a |--(?:user|proxy-user|auth)[ =])/y,
     after("curl|https?|xh|wget|smbclient|etcdctl"),
-    /^([^:%]*[:%])(.+)$/,
+    /^(?!https?:\/\/)([^:%]*[:%])(.+)$/,
   ),
   argument([" pass:"], / pass:/y, after("openssl")),
   argument(["identified "], /identified (?:with \w{1,40} )?by (?:password )?/iy, /user|grant|role|^\s*$/i),

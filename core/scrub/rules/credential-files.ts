@@ -1,5 +1,5 @@
 import { BREAK, type Rule, type Span, tailRule } from "../rule";
-import { isStandIn, looksRandom } from "./values";
+import { inArn, isStandIn, looksRandom } from "./values";
 
 const real = (value: string): boolean => !isStandIn(value);
 
@@ -28,7 +28,7 @@ export const credentialFiles: Rule[] = [
     "password",
     [":0000:", ":*:"],
     /(?<=(?:^|[\s"'\x01+:=-])(?:[A-Za-z*][\w.-]{0,100}|\d{1,3}(?:\.\d{1,3}){3})):(?:[56]\d{3}|\*):[A-Za-z*][\w-]{0,63}:[A-Za-z*][\w.@-]{0,63}:([^\s"'\x01]{3,128})/y,
-    real,
+    (value, match) => real(value) && !inArn(match.input, match.index),
   ),
   // /etc/shadow and .htpasswd
   tailRule(

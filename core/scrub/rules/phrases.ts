@@ -148,6 +148,16 @@ export const phrases: Rule[] = [
     [" (the ", " (my ", " (pass"],
     new RegExp(` \\((?<=\\s${Q}(${WORD}{5,80})${Q} \\()(?:(?:the|my) (?:\\w{1,16} ){0,2})?password\\)`, "dy"),
   ),
+  // A browser's password field, as an agent types in it or sees it
+  placed(
+    ["password"],
+    new RegExp(
+      `password(?:[\\w ]{0,24}[${QUOTES}],(?:[^\\n{}]{0,60},)? ?[${QUOTES}]text[${QUOTES}]: ?[${QUOTES}]|(?<=textbox .{9,40})[^\\n:]{1,60}: ${Q})(${WORD}{5,128})(?=$|[\\r\\n${QUOTES}])`,
+      "diy",
+    ),
+    mayBePassword,
+  ),
+  placed(["password "], /password (?:[a-z]{1,12} ){0,4}\(([^\s()]{6,80})\)/diy, isSurelyPassword),
   placed(
     [" in as "],
     new RegExp(

@@ -1,3 +1,4 @@
+import { lineBefore } from "../rule";
 import { isPassphrase } from "./passphrases";
 import { looksRandom } from "./randomness";
 
@@ -31,6 +32,8 @@ const REFERENCE = startsWithAny(
   /!(?:Ref|Sub|GetAtt|vault|secret|env|![a-z]+)\b|ENC\[|(?:env|vault|op|ssm|secretref|file|arn):/,
   /(?:env|var|secret|ref|file)\(\w+\)$|@\w+(?:\.\w+)+\(|\[[a-z]\w*\(|[a-z_]+\(\$\d$/,
   /(?:process|import\.meta)\.env|os\.(?:environ|getenv)|(?:form|this|props|state|model|user|data)\.[\w.]*[pP]assword$/,
+  // A Go type, and the end of a Markdown link
+  /(?:\*|\[\d*\])(?:u?int\d*|byte|string)$|[\w-]+\]\(https?:/,
   // A package's source, a form's rules, and a GraphQL type
   /(?:String|ID|Int|Boolean)![,)]?$|npm:[@a-z][\w./-]*@|workspace:[*^~\d]|(?:required|nullable|sometimes)\|/,
 );
@@ -64,6 +67,9 @@ export function isStandIn(value: string): boolean {
 export function isPathOrUrl(value: string): boolean {
   return PATH_OR_URL.test(value);
 }
+
+/** Whether a place is inside the name of an AWS resource, whose colons join no name to a value. */
+export const inArn = (text: string, at: number): boolean => /\barn(?::[\w*-]*){0,5}$/.test(lineBefore(text, at, 100));
 
 /** A CSS selector or a path into an object. */
 export function isSelector(value: string): boolean {
