@@ -37,6 +37,8 @@ export interface Approval extends Selection {
   digest: string;
   rawFidelity: boolean;
   endsAt: number;
+  /** Called once the bytes are ready. It throws to stop the grant. */
+  recheck?(): Promise<void>;
 }
 
 const SYNC_OFF = "Sync is switched off, so this machine makes no request to the hub.";
@@ -149,6 +151,7 @@ export class Machine {
     const frozen = await this.options.work.freeze({ ...subject, digest }, { ticked, toolOutput });
     if (automatic && (await this.holdsBack(session))) throw new DocketError("A cycle of this session is unticked.");
     // Freezing can take seconds, and the page stays live.
+    await approval.recheck?.();
     if (!isDeepStrictEqual(await this.drafts.read(session), draft)) throw new DocketError(DRAFT_CHANGED);
     await grant(await this.device(), { askId, session, frozen, endsAt, automatic });
     // The log has the unticked cycles too, so a draft that cannot be saved loses nothing.

@@ -23,8 +23,13 @@ async function decide({ machine }: Desk, reviewer: Reviewer, request: Decision):
       return chooseSession(device, askIn(await device.state(), request.askId).incidentId, request.chosen);
     case "grant":
       try {
-        const { session, options } = await reviewer.approved(request.digest, request.askId, request.ticked);
-        return await machine.grant(request.askId, { ...request, session, rawFidelity: options.rawFidelity ?? false });
+        const { session, options } = reviewer.current(request.digest, request.askId);
+        return await machine.grant(request.askId, {
+          ...request,
+          session,
+          rawFidelity: options.rawFidelity ?? false,
+          recheck: () => reviewer.assertUncrossed(session, request.ticked),
+        });
       } catch (error) {
         if (![PREVIEW_CHANGED, DRAFT_CHANGED].includes(messageOf(error))) throw error;
         showError(messageOf(error));

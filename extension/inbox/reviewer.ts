@@ -106,13 +106,10 @@ export class Reviewer {
     return this.seen;
   }
 
-  /** The same for a grant, which must not overtake a redaction or another window's untick. */
-  async approved(digest: string, askId: string, ticked: readonly string[]): Promise<Seen> {
-    const seen = this.current(digest, askId);
-    if (this.marking) throw new DocketError(DRAFT_CHANGED);
-    const unticked = new Set((await this.desk.machine.drafts.read(seen.session))?.ticks?.unticked);
-    if (ticked.some((id) => unticked.has(id))) throw new DocketError(DRAFT_CHANGED);
-    return seen;
+  /** A grant must not overtake a redaction that is under way, or any window's untick. */
+  async assertUncrossed(session: SessionKey, ticked: readonly string[]): Promise<void> {
+    const unticked = new Set((await this.desk.machine.drafts.read(session))?.ticks?.unticked);
+    if (this.marking || ticked.some((id) => unticked.has(id))) throw new DocketError(DRAFT_CHANGED);
   }
 
   async tick(digest: string, ticks: Ticks): Promise<void> {

@@ -1,7 +1,8 @@
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
-import { beforeEach, expect, test, vi } from "vitest";
+import { beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { setSwitch } from "../../core/consent/decisions";
+import { Drafts } from "../../core/consent/drafts";
 import { claudeRecords } from "../../core/sample/claude-records";
 import { HOUR } from "../../core/words";
 import { Work } from "../../core/work/work";
@@ -131,6 +132,37 @@ test('Grant does not overtake "Redact that text"', async () => {
   await marking;
   expect([uploaded(laptop), errors.length]).toEqual([false, 1]);
   expect(page.rows()[number - 1].plain.redactions.marked).toBeGreaterThan(0);
+});
+
+test('"Redact that text" stops a grant behind which it waits for the worker', async () => {
+  const { laptop, open } = await start();
+  const page = await open();
+  const { number, repeats } = page.rows().find((row) => row.repeats.length);
+  const [freezing, finding] = [holdUp(laptop, "freeze"), holdUp(laptop, "repeatedPassages")];
+  const granting = page.grant();
+  const freeze = await freezing;
+  const marking = page.send({ type: "markRepeat", number, from: repeats[0].from });
+  const find = await finding;
+  freeze();
+  await granting;
+  find();
+  await marking;
+  expect([uploaded(laptop), errors.length]).toEqual([false, 1]);
+});
+
+test.each([1, 2])("an untick that arrives during the grant's read %i of the draft stops it", async (nth) => {
+  const { laptop, open } = await start();
+  const page = await open();
+  const { read } = Drafts.prototype;
+  let reads = 0;
+  const spy = vi.spyOn(Drafts.prototype, "read").mockImplementation(async function (session) {
+    const draft = await read.call(this, session);
+    if (++reads === nth) await page.tick(2, false);
+    return draft;
+  });
+  onTestFinished(() => spy.mockRestore());
+  await page.grant();
+  expect([uploaded(laptop), errors.length]).toEqual([false, 1]);
 });
 
 test.each(["Heron buys Egret, says [REDACTED:em", "ail-1] about Heron buys Egret", "Heron buys Egret, says ["])(
