@@ -26,15 +26,20 @@ function folded(view: Uint8Array): { bytes: Buffer; origins: Uint32Array } {
   return { bytes: bytes.subarray(0, size), origins };
 }
 
+/** Letters beyond ASCII keep their case when folded, so each of these is looked for. */
+function usualCases(passage: string): string[] {
+  const lower = passage.toLowerCase();
+  const raised = (letters: RegExp): string => lower.replace(letters, (letter) => letter.toUpperCase());
+  return [passage, lower, passage.toUpperCase(), raised(/\p{L}/u), raised(/(?<!\p{L})\p{L}/gu)];
+}
+
 /** Finds the developer's marked passages in another case, rewrapped, or escaped as JSON. */
 export class MarkedVariants {
   private readonly known = new KnownValues();
 
   constructor(passages: readonly string[]) {
-    // Other letters keep their case when folded, so their usual forms are added.
-    for (const passage of passages)
-      for (const form of [passage, passage.toLowerCase(), passage.toUpperCase()])
-        this.known.add(folded(new View(form).bytes).bytes.toString("latin1").trim(), "marked");
+    for (const form of passages.flatMap(usualCases))
+      this.known.add(folded(new View(form).bytes).bytes.toString("latin1").trim(), "marked");
   }
 
   find(view: View, found: Span[]): void {

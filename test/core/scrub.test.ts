@@ -157,6 +157,16 @@ test.each([
   ["| **User** | **Password** |\n|---|---|\n| admin | `§` |", "otter1984"],
   ["| App | Login |\n|---|---|\n| Grafana | admin / § |\n| Wiki | sso2fa9 |", "otter1984"],
   ["| `SMTP_PASSWORD` | for mail | `§` |", "Otter1984!"],
+  ["user,login_password\nbob,§", "otter1984"],
+  ["id,credential_secret\n1,§", new Random(5).text(24)],
+  ["user,password\nbob,§", "*Otter1984"],
+  ["user,password\nbob,§", "Otter1984*"],
+  ["| User | Password |\n|---|---|\n| admin | **§** |", "otter1984"],
+  ["| User | Password |\n|---|---|\n| admin | `§` / unset |", "otter1984"],
+  [`login,password${",some_column".repeat(15)}\nbob,§${",a".repeat(15)}`, "otter1984"],
+  ["[api_key=§](https://a.example/b2)", "otter1984"],
+  ["[https://a.example/?token=§](https://b.example/c3)", new Random(5).text(24)],
+  ["password = §", "0xC0FFEE"],
   ["USER     PASSWORD\nadmin    §", "otter1984"],
   ["username\tpassword\trole\nbob\t§\tadmin2024", "otter1984"],
   ["username;password\nbob;§", "otter1984"],
@@ -182,6 +192,7 @@ test.each([
   ["Project Egret", "project egret, PROJECT\n  EGRET and Project\\nEgret", "§, § and §"],
   ["Al", "AL and al, but also", "§ and §, but also"],
   ["Цапля", "цапля ЦАПЛЯ", "§ §"],
+  ["проект цапля", "Проект цапля, Проект Цапля", "§, §"],
 ])("marking %j removes it in any case and wrapping", (passage, text, left) => {
   expect(scrub(text, { marked: [passage] }).text.replace(PLACEHOLDERS, "§")).toBe(left);
 });
@@ -224,4 +235,19 @@ test.each([
 test("a secret after hostile input is still removed", () => {
   for (const [name, text] of Object.entries(hostile(20_000)))
     expect(scrub(`${text}\n${token(1)}`).text, name).not.toContain(token(1));
+});
+
+test.each([
+  ["stars in a row", `| password | ${"*".repeat(280)} x |\n`],
+  ["stars in a column", `a,password\na,${"*".repeat(200)} x\n`],
+  ["login headings", "a,login,login\n"],
+  ["headings with two separators", "a,db_password;x\n"],
+])("a table of %s takes about as long as one of password headings", (_name, unit) => {
+  const cost = (line) => {
+    const text = line.repeat(100_000 / line.length);
+    const before = process.cpuUsage();
+    scrub(text);
+    return process.cpuUsage(before).user;
+  };
+  expect(cost(unit)).toBeLessThan(8 * cost("a,password,password\n") + 200_000);
 });

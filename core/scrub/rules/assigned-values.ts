@@ -34,7 +34,7 @@ function isCodeOrProse({ value, name, join, tight, colon, rest }: Candidate): bo
   if (/^ ?[,)}]/.test(rest) && /^[a-z_]*(?:pass|password|passwd|pwd?|secret|token|key)\d$/i.test(value)) return true;
   if (/^(?:null|true|false|None|undefined|![01])\W|^\w+(?:&&|\|\|)[(!]|^[\w$.]+\([\w$.,]*\)[,;.)]/.test(value))
     return true;
-  if (!tight && !colon && /^0x[\dA-Fa-f]{1,8}$/.test(value)) return true;
+  if (!tight && !colon && !/[a-z]/.test(name) && /^0x[\dA-Fa-f]{1,8}$/.test(value)) return true;
   if (/^\d+$/.test(value) && !tight && rest.startsWith(";")) return true;
   if (!tight && /^[\w.]+$/.test(value) && /\d/.test(value) && isCodeName(value)) return true;
   if (/^[&*!]?[A-Za-z_$][\w$.:?>-]*[([<{]/.test(value))

@@ -72,7 +72,7 @@ function read(match: RegExpExecArray, text: string, found: Span[]): void {
     if (lead === "{" && text[nameStart - 2] === "$") value = /^[-=]?([^}]*)/.exec(value)?.[1] ?? "";
     if (lead === "{" && /^[-=]/.test(located.value)) start++;
     if (lead === "?" || lead === "&") value = value.replace(/(?:&|#[A-Za-z]*(?:$|[=/])|\)\]).*/, "");
-    value = value.replace(/[;&,][A-Za-z_][\w ]*=.*|,[A-Za-z_]{2,}:.*|<\/.*/, "").replace(/[;,\\]+$/, "");
+    value = value.replace(/[;&,][A-Za-z_][\w ]*=.*|,[A-Za-z_]{2,}:.*|<\/.*|\]\(https?:.*/, "").replace(/[;,\\]+$/, "");
     if (lead === ";" && value.startsWith("{")) {
       // ODBC quotes a value in braces.
       value = /^\{(.*?)\}(?![^;\s"'`\x01\x02])/.exec(text.slice(start++, start + 200))?.[1] ?? value.slice(1);

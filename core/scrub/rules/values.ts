@@ -33,7 +33,7 @@ const REFERENCE = startsWithAny(
   /(?:env|var|secret|ref|file)\(\w+\)$|@\w+(?:\.\w+)+\(|\[[a-z]\w*\(|[a-z_]+\(\$\d$/,
   /(?:process|import\.meta)\.env|os\.(?:environ|getenv)|(?:form|this|props|state|model|user|data)\.[\w.]*[pP]assword$/,
   // A Go type, and the end of a Markdown link
-  /(?:\*|\[\d*\])(?:u?int\d*|byte|string)$|[\w-]+\]\(https?:/,
+  /(?:\*|\[\d*\])(?:u?int\d*|byte|string)$|[A-Za-z][a-z-]*\]\(https?:/,
   // A package's source, a form's rules, and a GraphQL type
   /(?:String|ID|Int|Boolean)![,)]?$|npm:[@a-z][\w./-]*@|workspace:[*^~\d]|(?:required|nullable|sometimes)\|/,
 );
