@@ -44,7 +44,8 @@ export function startPoller(desk: Desk): vscode.Disposable {
     const { snapshot } = desk;
     // Records that could not be read once, as with a locked keyring, may hold a revoke that is still to be delivered.
     if (snapshot.kind === "broken") return desk.refresh();
-    if (snapshot.kind !== "linked" || snapshot.state.unlinked || !machine.options.syncEnabled()) return;
+    // With no checks, nothing else would delete old private copies.
+    if (snapshot.kind !== "linked" || snapshot.state.unlinked || !machine.options.syncEnabled()) return machine.prune();
     if (Math.abs(Date.now() - lastTry) < INTERVAL) return;
     if (await machine.cases.notice(await machine.device(), false)) await poll();
   }

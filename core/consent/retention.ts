@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { keptFolder, keptName } from "../sessions/kept";
 import { DAY } from "../words";
 import type { Device } from "./device";
+import { deviceFolders, inspect } from "./inspect";
 
 const KEPT_FOR = 90 * DAY;
 
@@ -15,12 +16,24 @@ async function stillWanted(device: Device, since: number): Promise<string[]> {
     .flatMap(({ candidates }) => candidates.map(keptName));
 }
 
+/** Editors on one machine share the copies, and each has a link of its own. */
+async function askedElsewhere(folder: string, since: number): Promise<string[]> {
+  const found = await inspect(folder).catch(() => undefined);
+  if (!found || found.state.unlinked || found.memo.checkedAt < since) return [];
+  const { asks, incidents } = found.state;
+  return [...asks.values()]
+    .filter((ask) => !ask.closed)
+    .flatMap((ask) => incidents.get(ask.incidentId)?.candidates.map(keptName) ?? []);
+}
+
 /** Deletes the private copies of sessions whose incidents have long been quiet, those of an earlier link too. */
 export async function pruneCopies(home: string, now: number, device: Device | undefined): Promise<void> {
   const since = now - KEPT_FOR;
   const wanted = new Set(device && (await stillWanted(device, since)));
-  for (const name of await readdir(keptFolder(home)).catch(() => [])) {
-    const file = join(keptFolder(home), name);
-    if (!wanted.has(name) && (await stat(file)).mtimeMs < since) await rm(file, { force: true });
-  }
+  const old = new Set<string>();
+  for (const name of await readdir(keptFolder(home)).catch(() => []))
+    if (!wanted.has(name) && (await stat(join(keptFolder(home), name))).mtimeMs < since) old.add(name);
+  if (old.size === 0) return;
+  for (const folder of deviceFolders(home)) for (const name of await askedElsewhere(folder, since)) old.delete(name);
+  for (const name of old) await rm(join(keptFolder(home), name), { force: true });
 }

@@ -1,4 +1,5 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { claudeRecords } from "../../core/sample/claude-records";
 import { DAY, MINUTE } from "../../core/words";
@@ -226,4 +227,17 @@ test("a poller that is disposed during a check starts no other", async () => {
   await pruned;
   await vi.advanceTimersByTimeAsync(10 * MINUTE);
   expect([check.mock.calls.length, vi.getTimerCount()]).toEqual([1, 0]);
+});
+
+test("old private copies are deleted on an unlinked machine, which makes no checks", async () => {
+  const { laptop, desk } = await start();
+  await laptop.report();
+  await laptop.machine.unlink();
+  await desk.refresh();
+  laptop.skew = 91 * DAY;
+  const prune = vi.spyOn(desk.machine, "prune");
+  polling(desk);
+  await vi.advanceTimersByTimeAsync(5 * MINUTE);
+  await Promise.all(prune.mock.results.map(({ value }) => value));
+  expect(readdirSync(join(laptop.home, "docket/kept"))).toEqual([]);
 });

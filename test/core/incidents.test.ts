@@ -2,6 +2,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { chooseSession, recordIncident } from "../../core/consent/incidents";
+import { Machine } from "../../core/machine";
 import { DAY } from "../../core/words";
 import { scratchEnv } from "../../scripts/tools/processes";
 import { makeSample } from "../../scripts/tools/sample";
@@ -47,6 +48,19 @@ test("a session's private copy stays while a request is open", async () => {
   laptop.skew = 91 * DAY;
   await laptop.machine.prune();
   expect(readdirSync(join(laptop.home, "docket/kept"))).toHaveLength(1);
+});
+
+test("another editor on the machine leaves a copy whose request is open, unless that link has long been idle", async () => {
+  const laptop = await (await Team.start()).developer();
+  await laptop.asked();
+  laptop.skew = 89 * DAY;
+  await laptop.machine.check();
+  const copiesAfter = async (days) => {
+    laptop.skew = days * DAY;
+    await new Machine({ ...laptop.machine.options, editor: "Another" }).prune();
+    return readdirSync(join(laptop.home, "docket/kept")).length;
+  };
+  expect([await copiesAfter(91), await copiesAfter(180)]).toEqual([1, 0]);
 });
 
 test("finding no session says that it may be gone, not that a person wrote the commit", () => {
