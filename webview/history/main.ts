@@ -1,5 +1,6 @@
 import { html, LitElement, nothing, type TemplateResult } from "lit";
 import { customElement, state } from "lit/decorators.js";
+import { live } from "lit/directives/live.js";
 import type { DecisionState, Query } from "../../core/decisions/record";
 import { normaliseName } from "../../core/policy/distributions";
 import { localTime, plural } from "../../core/words";
@@ -41,6 +42,8 @@ export class HistoryView extends LitElement {
   private load(cursors: string[]): void {
     this.cursors = cursors;
     this.failure = "";
+    // Its cursor belongs to the page that is being left.
+    this.history &&= { ...this.history, next: null };
     editor.postMessage({
       type: "query",
       turn: ++this.turn,
@@ -119,9 +122,9 @@ export class HistoryView extends LitElement {
 
   private filters(): TemplateResult {
     const { repository, state: outcome } = this.query;
-    const names = new Set([...(repository ? [repository] : []), ...(this.history?.repositories ?? [])]);
+    const names = new Set([...(this.history?.repositories ?? []), ...(repository ? [repository] : [])]);
     const option = (value: string, label: string, chosen: string | undefined): TemplateResult =>
-      html`<option value=${value} .selected=${value === (chosen ?? "")}>${label}</option>`;
+      html`<option value=${value} .selected=${live(value === (chosen ?? ""))}>${label}</option>`;
     return html`<form class="filters" @change=${this.filter} @submit=${this.filter}>
       <label
         >Index<select name="repository">
