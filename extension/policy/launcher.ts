@@ -31,7 +31,8 @@ export function policyLauncher(context: vscode.ExtensionContext): () => Promise<
   const stop = async (): Promise<void> => {
     const stopping = running;
     running = undefined;
-    await (await stopping)?.stop();
+    // A busy server times out, and is then killed.
+    await stopping?.then((started) => started.stop()).catch(() => undefined);
   };
 
   async function consider(document: vscode.TextDocument): Promise<void> {
@@ -53,7 +54,7 @@ export function policyLauncher(context: vscode.ExtensionContext): () => Promise<
       await stop();
       vscode.workspace.textDocuments.forEach(look);
     }),
-    { dispose: () => void stop().catch(() => undefined) },
+    { dispose: () => void stop() },
   );
   vscode.workspace.textDocuments.forEach(look);
   return client;
