@@ -109,10 +109,13 @@ export function lintFiles(files: string[], { format, strict }: { format: string;
   const count = (severity: Severity): number => findings.filter((finding) => finding.severity === severity).length;
   if (format === "json") printJson(findings);
   else if (format === "sarif") printJson(sarif(findings));
-  else
+  else {
+    const lines = results.flatMap(withExcerpts);
     print([
-      ...results.flatMap(withExcerpts),
+      ...lines,
+      ...(lines.some((line) => line.includes("•")) ? ["Excerpts show • for whatever could be a secret."] : []),
       `${plural(count("error"), "error")}, ${plural(count("warning"), "warning")} and ${plural(count("info"), "hint")} in ${plural(files.length, "file")}.`,
     ]);
+  }
   if (count("error") || (strict && count("warning"))) process.exitCode = 1;
 }

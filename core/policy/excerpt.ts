@@ -29,6 +29,7 @@ export function maskedText({ text, fields, keys, mistyped, comments }: Config): 
     const field = fieldIn(fields.get(entry.table), entry.key);
     if (field || !isUnfinished(entry.value)) show(entry);
     if (field && !field.secret) showValue(entry.value);
+    if (!field?.secret && /^(?:true|false)$/i.test(text.slice(entry.value.start, entry.value.end))) show(entry.value);
     if (
       field &&
       !field.secret &&

@@ -17,7 +17,7 @@ test("lint prints excerpts, JSON or SARIF, and fails only for errors unless stri
   expect(run("lint", "bad.toml")).toMatchObject({
     status: 1,
     stdout:
-      "bad.toml:2:1: error: Unknown key `prot`. Did you mean `port`? [unknown-key]\n 2 | prot = •\n   | ^^^^\n\n1 error, 0 warnings and 0 hints in 1 file.\n",
+      "bad.toml:2:1: error: Unknown key `prot`. Did you mean `port`? [unknown-key]\n 2 | prot = •\n   | ^^^^\n\nExcerpts show • for whatever could be a secret.\n1 error, 0 warnings and 0 hints in 1 file.\n",
   });
   expect([
     run("lint", "a b.toml").status,

@@ -119,6 +119,16 @@ test.each([
   expect(errors.map(({ rule }) => rule)).toEqual(rules);
 });
 
+test("a misspelt twin of a key is named, with no fix that would repeat the key", () => {
+  expect(lint(readConfig("port = 1\nprt = 2"))).toMatchObject([
+    { message: expect.stringContaining("`port`"), fix: undefined },
+  ]);
+});
+
+test("an excerpt shows a miswritten boolean", () => {
+  expect(maskedText(readConfig("[[index]]\nhosted = True"))).toContain("True");
+});
+
 test("a secret with dots in it, on a line of its own, is in no message or excerpt", () => {
   const config = readConfig(`${HOSTED}hidden1.hidden2.hidden3\n`);
   expect(lint(config)).toMatchObject([{ rule: "syntax" }]);

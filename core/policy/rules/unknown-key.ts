@@ -22,10 +22,12 @@ export const unknownKey: Rule = {
         key,
         Object.keys(fields).filter((name) => !entry.table.entries.has(name)),
       );
+      const twin = closest(key, Object.keys(fields));
       if (other && Object.hasOwn(POLICY[other], key))
         report(entry, `\`${key}\` is only for an index whose ecosystem is "${other}".`);
       else if (home && !other) report(entry, `\`${key}\` belongs under ${home}.`);
       else if (guess) report(entry, `Unknown key \`${key}\`. Did you mean \`${guess}\`?`, replaceWith(entry, guess));
+      else if (twin) report(entry, `Unknown key \`${key}\`. Did you mean \`${twin}\`? This table has one already.`);
       else report(entry, `Unknown key \`${key.slice(0, 60)}\`.`);
     }
   },
