@@ -77,7 +77,7 @@ if (desktop) {
 }
 console.log(`
 Editor, as the developer:  ${editor}
-Hub, as an owner:          ${ownerLink}
+Join the hub as an owner:  ${ownerLink}
 Or sign in to the hub as ${OWNER.email} or ${DEVELOPER.email} with the password ${password}
 
 Once the editor is open, it links itself, finds the sample session and gets a request.

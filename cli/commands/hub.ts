@@ -60,6 +60,7 @@ export async function restoreFrom(file: string, owner: string | undefined, optio
   print([
     "Restored. Live grants are closed, waiting requests are withdrawn, and everyone must sign in again.",
     "Members, devices and tokens removed since the backup are back. Remove them again.",
+    "Start the hub with the same --data and master key. The key is not copied.",
     ...demoted.map(
       ({ email, role }) => `${email} was an ${role}, and is a member until an owner changes that on Team.`,
     ),
