@@ -8,7 +8,7 @@ import type { Methods, StartOptions } from "../../language-server/protocol";
 import { setting } from "../settings";
 import { connectToPeryx, disconnect, importDecisions, why } from "./commands";
 import { PeryxConnection } from "./connection";
-import { showHistory } from "./history";
+import { closeHistory, showHistory } from "./history";
 
 const DEPENDENCY_FILES = ["**/requirements*.{txt,in}", "**/pyproject.toml"].map((pattern) => ({
   scheme: "file",
@@ -60,6 +60,7 @@ export class PolicyClient {
   }
 
   stop(): Promise<void> {
+    closeHistory();
     return this.client.dispose();
   }
 }

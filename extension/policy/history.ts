@@ -6,6 +6,8 @@ import type { PolicyClient } from "./client";
 
 let panel: vscode.WebviewPanel | undefined;
 
+export const closeHistory = (): void => void panel?.dispose();
+
 async function jumpToRule(
   client: PolicyClient,
   { decision }: Extract<HistoryRequest, { type: "jump" }>,
@@ -27,7 +29,7 @@ export function showHistory(
   client: PolicyClient,
   { uri, repository }: { uri?: string; repository?: string | undefined },
 ): void {
-  panel?.dispose();
+  closeHistory();
   panel = openWebview(
     client.context,
     "history",
