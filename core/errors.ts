@@ -13,4 +13,4 @@ export function codeOf(error: unknown): string | undefined {
 /** These cross from the worker as text, and the inbox offers a way forward for each. */
 export const SESSION_GONE = "The session is no longer on this machine. Its agent has probably deleted it.";
 export const PREVIEW_CHANGED =
-  "The session or the scrub rules changed after the preview, so nothing was shared. Review it again.";
+  "Nothing was shared: the session or the scrub rules changed after the preview. Review it again.";

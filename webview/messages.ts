@@ -61,7 +61,14 @@ export type Review =
   | { phase: "none" }
   | { phase: "loading"; outline: { id: string; at?: number | undefined }[] }
   | { phase: "failed"; message: string; gone: boolean }
-  | { phase: "ready"; preview: Preview; unticked: string[]; marks: number; rawFidelity: boolean };
+  | {
+      phase: "ready";
+      preview: Preview;
+      unticked: string[];
+      marks: number;
+      duration: number | null;
+      rawFidelity: boolean;
+    };
 
 export type HostMessage =
   | { type: "page"; page: Page }
@@ -85,6 +92,7 @@ export const Request = z.discriminatedUnion("type", [
   z.object({ type: z.literal("mark"), digest, text: z.string().max(100_000) }),
   z.object({ type: z.literal("markRepeat"), digest, number: z.int(), from: z.int() }),
   z.object({ type: z.literal("unmark"), digest }),
+  z.object({ type: z.literal("duration"), duration: z.number().positive().nullable() }),
   z.object({ type: z.literal("choose"), askId, chosen: z.int().nullable() }),
   z.object({ type: z.literal("grant"), askId, ...selection, endsAt: z.number() }),
   z.object({ type: z.literal("deny"), askId, reason: z.string() }),

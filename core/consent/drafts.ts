@@ -8,7 +8,7 @@ import type { State } from "./state";
 import type { Row } from "./tally";
 
 export const DRAFT_CHANGED =
-  "Your ticks or redactions changed in another window or during the grant, so nothing was shared. Review it again.";
+  "Nothing was shared: your ticks or redactions changed in another window or during the grant. Review it again.";
 
 export interface Ticks {
   ticked: readonly string[];
@@ -19,6 +19,8 @@ export interface Ticks {
 export interface Draft {
   ticks?: Ticks;
   marked: string[];
+  /** How long a grant should last, in milliseconds, if not as long as the team allows. */
+  duration?: number | null;
 }
 
 /**

@@ -1,7 +1,7 @@
 import type { Scrubbed } from "../scrub/scrubber";
 import type { PreparedCycle } from "./prepare";
 import { RunTable } from "./run-table";
-import { RUN, Runs } from "./runs";
+import { isFiller, RUN, Runs } from "./runs";
 
 /** Text in one cycle that first appeared in an earlier one. */
 export interface Repeat {
@@ -16,6 +16,16 @@ const MOST_PASSAGES = 20;
 /** An agent's or a tool's phrase that turns up in this many cycles is a habit, and gives nothing away. */
 const HABIT = 5;
 const STOCK_RESULT = /^[^\n]{0,300}(?:successfully|has been updated|no output|doesn't want to proceed)[^\n]{0,300}$/i;
+
+/** Stands for a redaction. It is no word, so a run goes on across it, and redacting one word hides no repeat. */
+const REMOVED = "…";
+
+/** What to mark so that a repeat goes. Marking a stretch such as "in the" would remove it everywhere. */
+export const passagesToMark = ({ passages }: Repeat): string[] =>
+  passages
+    .flatMap((passage) => passage.split(REMOVED))
+    .map((piece) => piece.replace(/\s+/g, " ").trim())
+    .filter((piece) => !isFiller(piece));
 
 type Origin = "prompt" | "agent" | "output";
 
@@ -42,9 +52,10 @@ function* textsOf({ prompt, steps }: PreparedCycle): Iterable<[Scrubbed, Origin]
 /** For each cycle, the earlier cycles whose distinctive text it repeats. It holds for any ticks, so a tick costs nothing. */
 export function findRepeats(cycles: readonly PreparedCycle[]): Repeat[][] {
   const texts = cycles.map((cycle) =>
-    [...textsOf(cycle)].flatMap(([parts, origin]) =>
-      parts.filter((part) => typeof part === "string").map((text) => ({ text, origin })),
-    ),
+    [...textsOf(cycle)].map(([parts, origin]) => ({
+      text: parts.map((part) => (typeof part === "string" ? part : REMOVED)).join(""),
+      origin,
+    })),
   );
   const letters = texts.flat().reduce((sum, { text, origin }) => sum + text.length / (origin === "output" ? 4 : 1), 0);
   const bits = Math.max(14, Math.ceil(Math.log2(letters / 2 + 1)));

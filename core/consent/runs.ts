@@ -7,6 +7,10 @@ const COMMON_WORDS =
   "done pass passed everything works anything else know want like help current start by understand again still npm git status diff commit " +
   "const function return import export true false null src home users 0 1 2";
 
+/** Whether a text has only common words. */
+export const isFiller = (text: string): boolean =>
+  (text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).every((word) => ` ${COMMON_WORDS} `.includes(` ${word} `));
+
 const hashStep = (hash: number, code: number): number => Math.imul(hash ^ (code | 32), 0x01000193);
 /** A run's hash rolls: each new word multiplies it by this, and the word that leaves is taken out again. */
 const STEP = 0x9e3779b1 | 0;

@@ -9,7 +9,7 @@ export const CLASSES = {
   password: ["password", "passwords"],
   secret: ["named secret", "named secrets"],
   "encoded-secret": ["encoded secret", "encoded secrets"],
-  marked: ["passage you marked", "passages you marked"],
+  marked: ["marked passage", "marked passages"],
   "team-pattern": ["match of a team pattern", "matches of team patterns"],
   "payment-card": ["payment card", "payment cards"],
   iban: ["IBAN", "IBANs"],

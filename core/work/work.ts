@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { buildPayload, type Frozen, freeze, type Selection } from "../consent/payload";
 import { type PrepareOptions, prepare } from "../consent/prepare";
 import { type Preview, PreviewedSession } from "../consent/preview";
+import { passagesToMark } from "../consent/repeats";
 import { DocketError, PREVIEW_CHANGED, SESSION_GONE } from "../errors";
 import { type Finding, type Locator, locate } from "../incidents/locate";
 import type { Payload, SentCycle } from "../protocol/payload";
@@ -105,7 +106,8 @@ export class Work {
   }
 
   async repeatedPassages(seen: Seen, number: number, from: number): Promise<string[]> {
-    return (await this.recall(seen)).repeats[number - 1]?.find((repeat) => repeat.from === from)?.passages ?? [];
+    const repeat = (await this.recall(seen)).repeats[number - 1]?.find((each) => each.from === from);
+    return repeat ? passagesToMark(repeat) : [];
   }
 
   async freeze(seen: Seen, selection: Selection): Promise<Frozen> {

@@ -44,7 +44,7 @@ export async function answer(
   reviewer: Reviewer,
   request: Exclude<Request, { type: "ready" | "open" }>,
 ): Promise<unknown> {
-  const { drafts, options } = desk.machine;
+  const { options } = desk.machine;
   switch (request.type) {
     case "reload":
       return reviewer.reload(request.rawFidelity);
@@ -64,8 +64,9 @@ export async function answer(
         options.work.repeatedPassages(reviewer.current(request.digest), request.number, request.from),
       );
     case "unmark":
-      await drafts.update(reviewer.current(request.digest).session, () => ({ marked: [] }));
-      return reviewer.reload();
+      return reviewer.unmark(request.digest);
+    case "duration":
+      return reviewer.shorten(request.duration);
     case "command":
       return request.name === "checkNow"
         ? desk.check(true).catch(() => undefined)

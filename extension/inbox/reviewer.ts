@@ -80,11 +80,12 @@ export class Reviewer {
         phase: "ready",
         preview,
         unticked: this.unticked,
-        marks: draft?.marked.length ?? 0,
+        marks: subject.options.marked?.length ?? 0,
+        duration: draft?.duration ?? null,
         rawFidelity: subject.options.rawFidelity ?? false,
       });
-      // If they cannot be saved, they are still unticked on this page.
-      if (added.length)
+      // Reopening must offer no more than this page shows. If the save fails, they are still unticked here.
+      if (this.unticked.length > unticked.length || added.length)
         await machine.drafts.saveTicks(session, { ticked: ids, unticked: this.unticked }).catch(() => undefined);
     } catch (error) {
       const message = session
@@ -120,6 +121,21 @@ export class Reviewer {
     const reticked = this.unticked.filter((id) => ticked.has(id));
     this.unticked = [...ticks.unticked];
     await this.desk.machine.drafts.saveTicks(session, ticks, reticked);
+  }
+
+  async shorten(duration: number | null): Promise<void> {
+    const session = this.target?.session;
+    if (session) await this.desk.machine.drafts.update(session, () => ({ duration }));
+  }
+
+  /** Undoes the redactions on show. One that another window has made since stays. */
+  async unmark(digest: string): Promise<void> {
+    const { session, options } = this.current(digest);
+    const shown = new Set(options.marked);
+    await this.desk.machine.drafts.update(session, ({ marked }) => ({
+      marked: marked.filter((passage) => !shown.has(passage)),
+    }));
+    await this.reload();
   }
 
   async mark(digest: string, passages: string[] | Promise<string[]>): Promise<void> {

@@ -24,7 +24,9 @@ export function readerPages(app: Hono<Env>, hub: Hub): void {
       `Transcript for ${incidentName(ask.incident_id)}`,
       <>
         <p class="quiet">
-          Shared by {name} until <Time at={ask.ends_at ?? 0} />. They can see that you opened it.{" "}
+          <span class="while-readable">
+            Shared by {name} until <Time at={ask.ends_at ?? 0} />. They can see that you opened it.{" "}
+          </span>
           <a href={`/cases/${ask.incident_id}`}>Back to the incident</a>
         </p>
         <docket-reader ask={ask.id} />

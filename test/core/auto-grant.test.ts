@@ -119,3 +119,9 @@ test("it is announced before the upload, which the window may not outlive", asyn
   };
   expect([await incident(), announced]).toEqual(["granted", 1]);
 });
+
+test("it is checked again at signing, in case it was switched off meanwhile", async () => {
+  const laptop = await (await Team.start()).developer();
+  const askId = await laptop.asked();
+  await expect(laptop.machine.grant(askId, await laptop.approval(askId), true)).rejects.toThrow("Auto-grant is off");
+});

@@ -80,7 +80,7 @@ test("a window does not grant a cycle that was unticked in another since it open
   await first.tick(2, false);
   await second.grant();
   expect([uploaded(laptop), second.unticked()]).toEqual([false, [2]]);
-  expect(errors).toEqual([expect.stringContaining("nothing was shared")]);
+  expect(errors).toEqual([expect.stringContaining("Nothing was shared")]);
   await second.tick(2, true);
   await second.grant();
   expect(await laptop.status(askId)).toBe("granted");
@@ -218,3 +218,44 @@ test.each(['the "Heron" deal', 'the \\"Heron\\" deal'])(
     expect([sent.includes("Plan [REDACTED:marked"), sent.includes("Heron")]).toEqual([true, false]);
   },
 );
+
+test("redacting one word of a repeat leaves the warning, and redacting the repeat spares common words", async () => {
+  const { open, record } = await start();
+  record("I want unpaid leave in March for my Zurich knee surgery", "Noted, for my part");
+  record("Sum up", "You want unpaid leave in March for my Zurich knee surgery");
+  const page = await open();
+  const [from, number] = page
+    .rows()
+    .map((row) => row.number)
+    .slice(-2);
+  for (const text of ["March", "Zurich"]) await page.send({ type: "mark", text });
+  expect(page.rows().at(-1).repeats).toMatchObject([{ from, excerpt: "unpaid leave in … for my … knee surgery" }]);
+  await page.send({ type: "markRepeat", number, from });
+  expect(page.rows().at(-1).repeats).toEqual([]);
+  const found = async (query) => (await page.send({ type: "search", query, toolOutput: false })).length;
+  expect([await found("surgery"), await found("unpaid"), await found("for my part")]).toEqual([0, 0, 1]);
+});
+
+test("undoing redactions leaves one that another window has made since", async () => {
+  const { open, record } = await start();
+  record("Heron and Egret");
+  const first = await open();
+  await first.send({ type: "mark", text: "Heron" });
+  await (await open()).send({ type: "mark", text: "Egret" });
+  await first.send({ type: "unmark" });
+  expect(first.rows().at(-1).title).toBe("Heron and [REDACTED:marked]");
+});
+
+test("reopening offers no more than the window last showed", async () => {
+  const { open } = await start();
+  const first = await open();
+  await first.tick(5, false);
+  const second = await open();
+  await second.tick(3, false);
+  await second.tick(5, true);
+  await first.grant();
+  expect([first.unticked(), (await open()).unticked()]).toEqual([
+    [3, 5],
+    [3, 5],
+  ]);
+});

@@ -159,6 +159,19 @@ test("ticks and redactions survive closing the editor", async () => {
   await button("Undo my 1 redaction").waitFor();
 });
 
+test("after a redaction, the list is back at its cycle", async () => {
+  const { page, view } = editor;
+  await view.getByRole("checkbox", { name: /^Cycle 1:/ }).focus();
+  await page.keyboard.press("End");
+  await view.locator("#tick-300:focus").waitFor();
+  await page.keyboard.press("ArrowRight");
+  await view.locator("docket-cycle .prompt").evaluate((prompt) => getSelection().selectAllChildren(prompt));
+  await button("Redact selected text everywhere").click();
+  await button("Undo my 2 redactions").waitFor();
+  await view.locator("#tick-300:focus").waitFor();
+  await screenshot(page, "inbox-after-redaction");
+});
+
 test("a damaged session starts unticked where it is damaged, and an unreadable one says why", async () => {
   await openSession("/work/doomed", doomed);
   await shows("damaged at line 3");

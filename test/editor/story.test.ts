@@ -148,7 +148,7 @@ test("unticking recounts, a repeat is flagged and redacted, and no secret reache
   await view.getByText("Repeats text from cycle 2").waitFor();
   await screenshot(editor.page, "inbox");
   await view.getByRole("button", { name: "Redact that text" }).click();
-  await view.getByText(/Removes.*passage you marked/).waitFor();
+  await view.getByText(/Removes.*marked passage/).waitFor();
   await view.getByRole("button", { name: /Look at a real/ }).click();
   await view.getByText("psql postgres://shop:").waitFor();
   expect(await view.getByText("Repeats text from cycle 2").count()).toBe(0);
@@ -162,6 +162,7 @@ test("unticking recounts, a repeat is flagged and redacted, and no secret reache
 });
 
 test("the owner reads the grant with a gap, and nothing unticked or secret crossed the wire", async () => {
+  await editor.view.getByLabel("Readable until").selectOption("86400000");
   await editor.view.getByRole("button", { name: "Grant 5 cycles" }).click();
   await editor.view.getByText("can read it until").waitFor();
   await owner.reload();
@@ -188,12 +189,14 @@ test("a revoke made offline says that the copy is still readable, then closes th
   await editor.view.getByText("The hub no longer has a copy.").waitFor();
   await owner.getByText("There is no transcript to read. Revoked.").waitFor();
   expect(await owner.getByText("Apply each item").count()).toBe(0);
+  expect(await owner.getByText("Shared by").isVisible()).toBe(false);
 });
 
-test("asking again starts with the same cycle unticked, and a denial needs a reason that the asker sees", async () => {
+test("asking again starts with the same ticks and end date, and a denial needs a reason that the asker sees", async () => {
   await ask("Could I see it once more?");
   await editor.toast("asks for the transcript").getByRole("button", { name: "Review" }).click();
   await editor.view.getByRole("button", { name: "Grant 5 cycles" }).waitFor();
+  expect(await editor.view.getByLabel("Readable until").inputValue()).toBe("86400000");
   await editor.view.getByRole("button", { name: "Deny…" }).click();
   await editor.view.getByRole("button", { name: "Deny Request" }).click();
   await editor.view.getByText("Give a reason.").waitFor();

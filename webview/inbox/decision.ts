@@ -23,7 +23,9 @@ export class Decision extends InboxElement {
   /** A reason to offer, when the session is gone. */
   @property({ attribute: false }) suggestion = "";
   @state() private denying = false;
-  @state() private duration = Number.POSITIVE_INFINITY;
+  /** The saved choice of how long a grant lasts. A choice made on this page outranks it. */
+  @property({ attribute: false }) saved: number | null = null;
+  @state() private chosen: number | undefined;
 
   private async toggleDenying(): Promise<void> {
     this.denying = !this.denying;
@@ -69,10 +71,12 @@ export class Decision extends InboxElement {
     const { total, selection } = this;
     const longest = grantDays * DAY;
     const now = Date.now() + clockOffset;
-    const endsAt = now + Math.min(this.duration, longest);
+    const duration = Math.min(this.chosen ?? this.saved ?? longest, longest);
+    const endsAt = now + duration;
     const grantable = total && total.cycles > 0 && total.bytes <= LARGEST_PAYLOAD && !this.busy;
     const choose = (event: Event): void => {
-      this.duration = Number((event.target as HTMLSelectElement).value);
+      this.chosen = Number((event.target as HTMLSelectElement).value);
+      void this.request({ type: "duration", duration: this.chosen < longest ? this.chosen : null });
     };
     return html`<div class="actions">
       <button
@@ -88,7 +92,7 @@ export class Decision extends InboxElement {
         <select @change=${choose}>
           ${[longest, ...SHORTER.filter((each) => each < longest).reverse()].map(
             (each) =>
-              html`<option value=${each} ?selected=${each === Math.min(this.duration, longest)}>
+              html`<option value=${each} .selected=${each === duration}>
                 ${localTime(now + each)} (${durationInWords(each / 1000)})
               </option>`,
           )}

@@ -10,7 +10,7 @@ import "./decision";
 import { banner, icon } from "../parts";
 import { InboxElement } from "./element";
 import "./rows";
-import type { Ticking } from "./rows";
+import type { Rows, Ticking } from "./rows";
 
 type Filter = "all" | "redactions" | "warnings" | "culprits";
 const valueIn = (event: Event): string => (event.target as HTMLInputElement).value;
@@ -28,6 +28,9 @@ export class ReviewView extends InboxElement {
   @state() private expanded: Readonly<Record<string, SentCycle>> = {};
   @state() private asReader: Payload | undefined;
   private query = "";
+  private duration: number | null = null;
+  /** The cycle in which text was last redacted, which the next preview scrolls back to. */
+  private redactedIn: number | undefined;
   private wanted = new Set<string>();
   /** Counts requests of each kind, so that a late answer never overwrites a newer one. */
   private readonly latest = { search: 0, expand: 0, payload: 0 };
@@ -51,8 +54,17 @@ export class ReviewView extends InboxElement {
     this.asReader = undefined;
     if (this.review.phase !== "ready") return;
     this.unticked = new Set(this.review.unticked);
-    void this.search();
-    void this.expand();
+    this.duration = this.review.duration;
+    void Promise.all([this.search(), this.expand()]).then(() => this.returnToRedaction());
+  }
+
+  private async returnToRedaction(): Promise<void> {
+    const number = this.redactedIn;
+    this.redactedIn = undefined;
+    await this.updateComplete;
+    // Not if the developer has moved on: a typed space would tick the cycle.
+    if (number && document.activeElement === document.body)
+      await this.querySelector<Rows>("docket-rows")?.moveTo(number);
   }
 
   private async search(): Promise<void> {
@@ -98,7 +110,13 @@ export class ReviewView extends InboxElement {
     void this.expand();
   }
 
-  private markSelection(): void {
+  private markRepeat(repeat: { number: number; from: number }): void {
+    this.redactedIn = repeat.number;
+    void this.act({ type: "markRepeat", digest: this.selection.digest, ...repeat });
+  }
+
+  private markSelection(number: number): void {
+    this.redactedIn = number;
     void this.act({ type: "mark", digest: this.selection.digest, text: getSelection()?.toString() ?? "" });
   }
 
@@ -113,6 +131,7 @@ export class ReviewView extends InboxElement {
         .ask=${this.ask}
         .link=${this.link}
         .total=${review.phase === "ready" ? total : undefined}
+        .saved=${this.duration}
         .outOf=${this.rows.length}
         .selection=${() => this.selection}
         .suggestion=${suggestion}
@@ -239,9 +258,8 @@ export class ReviewView extends InboxElement {
           .expanded=${this.expanded}
           @tick=${({ detail }: CustomEvent<Ticking>) => this.tick(detail)}
           @expand=${({ detail }: CustomEvent<string>) => this.toggleExpanded(detail)}
-          @mark=${() => this.markSelection()}
-          @mark-repeat=${({ detail }: CustomEvent<{ number: number; from: number }>) =>
-            this.act({ type: "markRepeat", digest: preview.digest, ...detail })}
+          @mark=${({ detail }: CustomEvent<number>) => this.markSelection(detail)}
+          @mark-repeat=${({ detail }: CustomEvent<{ number: number; from: number }>) => this.markRepeat(detail)}
         ></docket-rows>
       </div>
       <div class="options">

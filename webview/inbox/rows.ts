@@ -72,10 +72,18 @@ export class Rows extends LitElement {
       this.anchor = row;
       this.tick(target, !this.unticked.has(row.id), true);
     }
-    const box = (): HTMLElement | null => this.querySelector(`#tick-${target.number}`);
-    if (!box())
+    await this.moveTo(target.number);
+  }
+
+  /** Brings a cycle into view, and gives it the focus. */
+  async moveTo(number: number): Promise<void> {
+    const index = this.rows.findIndex((row) => row.number === number);
+    if (index < 0) return;
+    const box = (): HTMLElement | null => this.querySelector(`#tick-${number}`);
+    for (let frame = 0; !box() && frame < 30; frame++) {
       this.querySelector<LitVirtualizer>("lit-virtualizer")?.element(index)?.scrollIntoView({ block: "nearest" });
-    for (let frame = 0; !box() && frame < 30; frame++) await new Promise(requestAnimationFrame);
+      await new Promise(requestAnimationFrame);
+    }
     box()?.focus();
   }
 
@@ -176,7 +184,7 @@ export class Rows extends LitElement {
                   class="link"
                   tabindex=${tab}
                   @mousedown=${(event: Event) => event.preventDefault()}
-                  @click=${() => this.emit("mark")}
+                  @click=${() => this.emit("mark", row.number)}
                 >
                   Redact selected text everywhere
                 </button>
