@@ -10,7 +10,7 @@ import { startPostgres } from "../../scripts/tools/postgres";
 import { startHubProcess, startProcess } from "../../scripts/tools/processes";
 import { OWNER } from "../../scripts/tools/sample";
 import { Visitor } from "../../scripts/tools/visitor";
-import { type Bench, ms, peakOf, timed } from "../measure";
+import { type Bench, median, ms, peakOf, timed } from "../measure";
 import { Random } from "../random";
 
 const BARE = "out/bare-route.cjs";
@@ -127,14 +127,20 @@ export async function run({ seed, folder, env: scratch, row }: Bench): Promise<v
       closed: [],
     };
     const bare = await startProcess(process.execPath, [BARE, data], /listening on (\S+)/, { env });
-    const rates: number[] = [];
-    for (const url of [hub.url, bare.match[1] as string])
-      for (const seconds of [1.5, 3])
-        rates.push(
-          await pollRate(url, JSON.stringify(idle), () => random.below(count).toString(16).padStart(24, "0"), seconds),
-        );
+    const token = (): string => random.below(count).toString(16).padStart(24, "0");
+    const [ours, floor]: [number[], number[]] = [[], []];
+    // In turns, so that a slow spell of the machine falls on both. The first round warms them up.
+    for (let round = 0; round < 8; round++) {
+      ours.push(await pollRate(hub.url, JSON.stringify(idle), token, 1));
+      floor.push(await pollRate(bare.match[1] as string, JSON.stringify(idle), token, 1));
+    }
     const input = `${name}, ${count} devices and incidents`;
-    row("Idle polls a second", input, `${rates[1]}, ${peakOf(hub.child.pid).toFixed(0)} MB`, `bare route ${rates[3]}`);
+    row(
+      "Idle polls a second",
+      input,
+      `${median(ours.slice(1))}, ${peakOf(hub.child.pid).toFixed(0)} MB`,
+      `bare route ${median(floor.slice(1))}`,
+    );
     const pages = [];
     for (const query of [
       "",
