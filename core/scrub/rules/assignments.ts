@@ -1,6 +1,6 @@
 import { BREAK, GUTTER, lineBefore, QUOTES, type Rule, type Span } from "../rule";
 import { isSecret, type Join } from "./assigned-values";
-import { KEYWORDS, nameAt, SECRET_WORD, strengthOf } from "./names";
+import { classOf, KEYWORDS, nameAt, SECRET_WORD, strengthOf } from "./names";
 import { isPassphrase } from "./passphrases";
 
 import { isCoinage } from "./passwords";
@@ -106,7 +106,7 @@ function read(match: RegExpExecArray, text: string, found: Span[]): void {
     return;
   const tight = flag || text.endsWith("${", nameStart) || (join === "assignment" && /^[^ \t:]*=$/.test(match[0]));
   const colon = /: +$/.test(match[0]);
-  const named = strength === "password" ? "password" : "secret";
+  const named = classOf(strength);
   if (
     isSecret({ value, name, strength, join: join === "space" && kind ? "literal" : join, quoted, tight, colon, rest })
   ) {

@@ -3,6 +3,8 @@ import { lineBefore } from "../rule";
 /** How much a name says about its value. A `weak` name counts only when the value looks random. */
 export type Strength = "password" | "secret" | "token" | "weak";
 
+export const classOf = (strength: Strength): "password" | "secret" => (strength === "password" ? "password" : "secret");
+
 /** Matches a whole word against patterns that are separated by white space. */
 export const anyOf = (patterns: string): RegExp => new RegExp(`^(?:${patterns.trim().split(/\s+/).join("|")})$`);
 

@@ -1,5 +1,5 @@
 import { GUTTER, QUOTES, type Rule, type Span } from "../rule";
-import { KEYWORDS, nameAt, SECRET_WORD, strengthOf } from "./names";
+import { classOf, KEYWORDS, nameAt, SECRET_WORD, strengthOf } from "./names";
 import { isPassphrase } from "./passphrases";
 import { isSurelyPassword, looksLikeKey, mayBePassword } from "./passwords";
 import type { Located } from "./value-at";
@@ -56,7 +56,7 @@ function read(match: RegExpExecArray, text: string, found: Span[]): void {
         : isSurelyPassword(value) || ((given || /[({]/.test(gap)) && isPassphrase(value)));
     if (!(chosen || looksLikeKey(value)) || (isHashOrId(value) && !given)) return;
     if (!quoted && (!given || (/[(),;[\]]|\.\w+$/.test(value) && !isPassphrase(value)))) return;
-    found.push({ start, end: start + value.length, class: strength === "password" ? "password" : "secret" });
+    found.push({ start, end: start + value.length, class: classOf(strength) });
     at = start + value.length;
   }
 }

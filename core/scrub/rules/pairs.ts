@@ -1,6 +1,6 @@
 import { QUOTES, type Rule, type Span } from "../rule";
 import { isSecret } from "./assigned-values";
-import { strengthOf } from "./names";
+import { classOf, strengthOf } from "./names";
 import { endOf, valueAt } from "./value-at";
 
 const Q = `[${QUOTES}]`;
@@ -29,7 +29,7 @@ function readValue(match: RegExpExecArray, text: string, found: Span[]): void {
   const strength = strengthOf(name) ?? (SAYS_SECRET.test(record) ? "token" : undefined);
   const rest = text.slice(end + Number(quoted), end + 12);
   if (strength && isSecret({ value, name, strength, join: "pair", quoted, tight: false, colon: true, rest }))
-    found.push({ start, end, class: strength === "password" ? "password" : "secret" });
+    found.push({ start, end, class: classOf(strength) });
 }
 
 /** `user, password = "…", "…"` */
@@ -45,7 +45,7 @@ function readTuple(match: RegExpExecArray, text: string, found: Span[]): void {
     found.push({
       start: located.start,
       end: endOf(text, located),
-      class: strength === "password" ? "password" : "secret",
+      class: classOf(strength),
     });
 }
 

@@ -1,5 +1,5 @@
 import { lineBefore, type Rule, type Span } from "../rule";
-import { type Strength, strengthOf } from "./names";
+import { classOf, strengthOf } from "./names";
 import { isCoinage, isLikelyPassword, isSurelyPassword, looksLikeKey, mayBePassword } from "./passwords";
 import { placed } from "./placed";
 import { isHashOrId, isPathOrUrl, looksRandom } from "./values";
@@ -16,7 +16,6 @@ const PAIR_HEADING = /(?:login|credentials?)\W*$/i;
 const LOOSE_SEPARATOR = /^\w+(?: \w+)?(\t|;(?! )| {2})/;
 
 const contentOf = (cell: string): string => CONTENT.exec(cell)?.[2] ?? "";
-const classOf = (strength: Strength): "password" | "secret" => (strength === "password" ? "password" : "secret");
 
 /** A column of CSV, Markdown or a tool's output whose heading names a secret. */
 function readColumn(match: RegExpExecArray, text: string, found: Span[]): void {
