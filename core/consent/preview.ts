@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { createHash, type Hash } from "node:crypto";
 import type { Counts } from "../scrub/classes";
 import type { Scrubbed } from "../scrub/scrubber";
 import { renderCycle } from "./payload";
@@ -35,16 +35,7 @@ export class PreviewedSession {
   constructor(readonly prepared: Prepared) {
     const digest = createHash("sha256");
     this.repeats = findRepeats(prepared.cycles);
-    const rows = prepared.cycles.map((cycle, index) => {
-      const row = this.rowOf(cycle, index);
-      // The frame holds what is sent beside the texts: notes, and which calls failed.
-      const frame = JSON.stringify(renderCycle(cycle, true, () => ""));
-      digest
-        .update(cycle.id)
-        .update(frame)
-        .update(this.searchable[index]?.[1] ?? "");
-      return row;
-    });
+    const rows = prepared.cycles.map((cycle, index) => this.rowOf(cycle, index, digest));
     this.preview = { digest: digest.digest("hex"), rows, damage: prepared.damage };
   }
 
@@ -60,7 +51,7 @@ export class PreviewedSession {
       .map(({ id }) => id);
   }
 
-  private rowOf(cycle: PreparedCycle, index: number): Row {
+  private rowOf(cycle: PreparedCycle, index: number, digest: Hash): Row {
     const searchable: [string, string] = ["", ""];
     const [plain, withOutput] = [false, true].map((toolOutput) => {
       const redactions: Counts = {};
@@ -73,6 +64,8 @@ export class PreviewedSession {
       const frame = JSON.stringify(renderCycle(cycle, toolOutput, collect));
       const json = JSON.stringify(texts);
       searchable[Number(toolOutput)] = json;
+      // The frame holds what is sent beside the texts: notes, and which calls failed.
+      if (toolOutput) digest.update(cycle.id).update(frame).update(json);
       const numbers = Object.values(redactions).reduce((sum, count) => sum + count * 3, 0);
       return { bytes: frame.length + Buffer.byteLength(json) - texts.length * 3 + numbers, redactions };
     }) as [Row["plain"], Row["plain"]];

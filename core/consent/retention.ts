@@ -3,27 +3,27 @@ import { join } from "node:path";
 import { keptFolder, keptName } from "../sessions/kept";
 import { DAY } from "../words";
 import type { Device } from "./device";
+import type { Incident } from "./events";
 import { deviceFolders, inspect } from "./inspect";
+import type { State } from "./state";
 
 const KEPT_FOR = 90 * DAY;
 
+const copiesOf = (incident: Incident | undefined): string[] => incident?.candidates.map(keptName) ?? [];
+const askedFor = ({ asks, incidents }: State): string[] =>
+  [...asks.values()].filter((ask) => !ask.closed).flatMap((ask) => copiesOf(incidents.get(ask.incidentId)));
+
 async function stillWanted(device: Device, since: number): Promise<string[]> {
-  const { incidents, asks } = await device.state();
+  const state = await device.state();
   const entries = await device.log.read();
-  const open = new Set([...asks.values()].filter((ask) => !ask.closed).map((ask) => ask.incidentId));
-  return [...incidents.values()]
-    .filter(({ id, revision }) => open.has(id) || (entries[revision - 1]?.at ?? 0) >= since)
-    .flatMap(({ candidates }) => candidates.map(keptName));
+  const recent = [...state.incidents.values()].filter(({ revision }) => (entries[revision - 1]?.at ?? 0) >= since);
+  return [...askedFor(state), ...recent.flatMap(copiesOf)];
 }
 
 /** Editors on one machine share the copies, and each has a link of its own. */
 async function askedElsewhere(folder: string, since: number): Promise<string[]> {
   const found = await inspect(folder).catch(() => undefined);
-  if (!found || found.state.unlinked || found.memo.checkedAt < since) return [];
-  const { asks, incidents } = found.state;
-  return [...asks.values()]
-    .filter((ask) => !ask.closed)
-    .flatMap((ask) => incidents.get(ask.incidentId)?.candidates.map(keptName) ?? []);
+  return !found || found.state.unlinked || found.memo.checkedAt < since ? [] : askedFor(found.state);
 }
 
 /** Deletes the private copies of sessions whose incidents have long been quiet, those of an earlier link too. */

@@ -7,9 +7,11 @@ const COMMON_WORDS =
   "done pass passed everything works anything else know want like help current start by understand again still npm git status diff commit " +
   "const function return import export true false null src home users 0 1 2";
 
+const COMMON_SET = new Set(COMMON_WORDS.split(" "));
+
 /** Whether a text has only common words. */
 export const isFiller = (text: string): boolean =>
-  (text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).every((word) => ` ${COMMON_WORDS} `.includes(` ${word} `));
+  (text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).every((word) => COMMON_SET.has(word));
 
 const hashStep = (hash: number, code: number): number => Math.imul(hash ^ (code | 32), 0x01000193);
 /** A run's hash rolls: each new word multiplies it by this, and the word that leaves is taken out again. */
@@ -19,7 +21,7 @@ const UNSPACED = 0x3040;
 const IS_WORD = new Uint8Array(1 << 16).fill(1, 0xc0, 0x2000).fill(1, UNSPACED);
 for (let code = 0; code < 128; code++) IS_WORD[code] = Number(/[A-Za-z0-9]/.test(String.fromCharCode(code)));
 const COMMON = new Int32Array(1 << 14);
-for (const word of COMMON_WORDS.split(" ")) {
+for (const word of COMMON_SET) {
   const hash = [...word].reduce((sum, letter) => hashStep(sum, letter.charCodeAt(0)), 1);
   COMMON[hash >>> 18] = hash;
 }

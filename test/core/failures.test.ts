@@ -307,25 +307,26 @@ describe("nothing holds up a decision", () => {
     await Promise.all([uploading, retry]);
   });
 
-  test("a grant that cannot get through does not keep back the next", async () => {
+  /** Two grants wait to be sent, and a proxy refuses the first. */
+  async function behindAStuckGrant() {
     const { laptop } = await start();
     const stuck = await laptop.asked();
     const next = await laptop.team.ask(await laptop.report("high", amended(laptop, "-m", "Another")));
     await laptop.machine.check();
     for (const askId of [stuck, next]) await laptop.grant(askId);
     laptop.network = (url, _init, forward) => (url.includes(stuck) ? new Response("", { status: 413 }) : forward());
+    return { laptop, stuck, next };
+  }
+
+  test("a grant that cannot get through does not keep back the next", async () => {
+    const { laptop, stuck, next } = await behindAStuckGrant();
     await expect(laptop.machine.check()).rejects.toThrow("status 413");
     expect([await laptop.status(stuck), await laptop.status(next)]).toEqual(["sending", "granted"]);
   });
 
   test("a grant that cannot get through does not hide that another had to be closed", async () => {
-    const { laptop } = await start();
-    const stuck = await laptop.asked();
-    const lost = await laptop.team.ask(await laptop.report("high", amended(laptop, "-m", "Another")));
-    await laptop.machine.check();
-    for (const askId of [stuck, lost]) await laptop.grant(askId);
+    const { laptop, next: lost } = await behindAStuckGrant();
     rmSync(join(laptop.device.folder, "spool", lost));
-    laptop.network = (url, _init, forward) => (url.includes(stuck) ? new Response("", { status: 413 }) : forward());
     await expect(laptop.machine.check()).rejects.toThrow("status 413");
     expect(laptop.announced).toContainEqual({ type: "revoked", askId: lost, cause: "copy-lost" });
   });

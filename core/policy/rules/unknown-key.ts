@@ -22,7 +22,7 @@ export const unknownKey: Rule = {
         key,
         Object.keys(fields).filter((name) => !entry.table.entries.has(name)),
       );
-      const twin = closest(key, Object.keys(fields));
+      const twin = !guess && closest(key, Object.keys(fields));
       if (other && Object.hasOwn(POLICY[other], key))
         report(entry, `\`${key}\` is only for an index whose ecosystem is "${other}".`);
       else if (home && !other) report(entry, `\`${key}\` belongs under ${home}.`);
